@@ -1,0 +1,67 @@
+package io.github.bloomguard;
+
+import org.jspecify.annotations.Nullable;
+
+/** The filter that serves lookups, the one being built to replace it, and the hand-over between them. */
+final class Generations {
+
+    /*
+     * A rebuild goes: begin, wait for earlier writers, scan, promote. A write is reported either after begin, and then
+     * goes into both filters, or before it, and then the wait lets it commit so that the scan sees it. Both filters sit
+     * in one immutable pair, so a write that races with promote cannot miss the new one.
+     *
+     * drop empties the pair. A scan that was under way then finds that its filter is no longer the one being built, and
+     * cannot promote it.
+     */
+
+    private record Pair(
+            @Nullable Generation serving, @Nullable Generation building) {}
+
+    private volatile Pair pair = new Pair(null, null);
+
+    @Nullable
+    Generation serving() {
+        return pair.serving;
+    }
+
+    @Nullable
+    Generation building() {
+        return pair.building;
+    }
+
+    /** Adds a written key, and returns whether it made the serving filter crowded with no successor under way. */
+    boolean add(Object key) {
+        Pair current = pair;
+        if (current.building != null && current.building.add(key)) {
+            current.building.count(1);
+        }
+        return current.serving != null
+                && current.serving.add(key)
+                && current.serving.count(1)
+                && current.building == null;
+    }
+
+    synchronized void begin(Generation next) {
+        pair = new Pair(pair.serving, next);
+    }
+
+    /** Lets the filter serve, unless it was dropped since {@link #begin}. */
+    synchronized boolean promote(Generation built) {
+        if (pair.building != built) {
+            return false;
+        }
+        pair = new Pair(built, null);
+        return true;
+    }
+
+    synchronized void abandon() {
+        pair = new Pair(pair.serving, null);
+    }
+
+    /** Forgets both filters, and returns whether one was serving. */
+    synchronized boolean drop() {
+        boolean served = pair.serving != null;
+        pair = new Pair(null, null);
+        return served;
+    }
+}

@@ -1,0 +1,185 @@
+package io.github.bloomguard;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells whether a table certainly has no row with a key. Whenever it is not sure, it says why and lets the lookup
+ * through. Thread-safe.
+ */
+public final class Guard implements AutoCloseable {
+
+    /*
+     * A lookup probes the filter twice. The first probe lets present keys go without any further cost. Only a miss
+     * makes the feed confirm that it is up to date, which may take a round trip, and only a probe made after that
+     * confirmation can prove a key absent.
+     */
+
+    private final String name;
+    private final GuardSettings settings;
+    private final KeySource source;
+    private final ChangeFeed feed;
+    private final Keeper keeper;
+    private final CountDownLatch warmUp = new CountDownLatch(1);
+    private final LongAdder[] lookups = new LongAdder[Verdict.values().length];
+
+    private Guard(
+            String name, GuardSettings settings, KeySource source, ChangeFeed feed, ScheduledExecutorService executor) {
+        this.name = name;
+        this.settings = settings;
+        this.source = source;
+        this.feed = feed;
+        this.keeper = new Keeper(name, settings, source, feed, executor);
+        Arrays.setAll(lookups, verdict -> new LongAdder());
+    }
+
+    /**
+     * Attaches to the feed and starts warming up in the background. The guard owns the feed from here on.
+     *
+     * @param executor runs the rebuilds; guards that share a single thread rebuild one at a time. It must outlive the
+     *     guard.
+     * @throws GuardException if the feed cannot be attached
+     */
+    public static Guard start(
+            String name, GuardSettings settings, KeySource source, ChangeFeed feed, ScheduledExecutorService executor) {
+        Guard guard = new Guard(name, settings, source, feed, executor);
+        try {
+            feed.attach(guard.keeper);
+        } catch (Exception e) {
+            guard.close();
+            throw e instanceof GuardException refusal
+                    ? refusal
+                    : new GuardException("The write hooks of " + name + " cannot be attached: " + e.getMessage(), e);
+        }
+        var unused = guard.rebuild().whenComplete((built, failure) -> guard.warmUp.countDown());
+        return guard;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /**
+     * Judges one key, and counts the verdict.
+     *
+     * @param key the value as it would be bound to the query, or a {@link List} of them for a composite key
+     */
+    public Verdict check(@Nullable Object key, Caller caller) {
+        Object canonical = canonical(key);
+        Verdict verdict = probe(canonical);
+        if (verdict == Verdict.ABSENT) {
+            verdict = confirm(caller);
+        }
+        return count(verdict == Verdict.ABSENT ? probe(canonical) : verdict);
+    }
+
+    /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
+    public List<Verdict> checkAll(List<? extends @Nullable Object> keys, Caller caller) {
+        List<Verdict> verdicts = new ArrayList<>(keys.size());
+        Verdict confirmation = null;
+        for (Object key : keys) {
+            Object canonical = canonical(key);
+            Verdict verdict = probe(canonical);
+            if (verdict == Verdict.ABSENT) {
+                if (confirmation == null) {
+                    confirmation = confirm(caller);
+                }
+                verdict = confirmation == Verdict.ABSENT ? probe(canonical) : confirmation;
+            }
+            verdicts.add(count(verdict));
+        }
+        return verdicts;
+    }
+
+    /**
+     * Builds a new filter in the background while the old one serves. Requests that arrive before it starts share it.
+     * If it fails, so does the future, and the guard keeps trying by itself.
+     */
+    public CompletableFuture<Void> rebuild() {
+        return keeper.requestRebuild();
+    }
+
+    /** Waits until the first build has ended, whether or not it succeeded. */
+    public void awaitWarmUp() throws InterruptedException {
+        warmUp.await();
+    }
+
+    /** Waits until the guard has a filter that it trusts, and returns whether it has. */
+    public boolean awaitReady(Duration timeout) throws InterruptedException {
+        return keeper.awaitReady(timeout);
+    }
+
+    public GuardStatus status() {
+        Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
+        for (Verdict verdict : Verdict.values()) {
+            counts.put(verdict, counter(verdict).sum());
+        }
+        Generation serving = keeper.serving();
+        return new GuardStatus(
+                name,
+                keeper.state(),
+                keeper.reason(),
+                serving == null ? 0 : serving.keys(),
+                serving == null ? 0 : serving.capacity(),
+                serving == null ? 0 : serving.bytes(),
+                settings.falsePositiveRate(),
+                keeper.rebuilds(),
+                keeper.isRebuilding(),
+                Collections.unmodifiableMap(counts));
+    }
+
+    /** Detaches from the feed. Later lookups go through. */
+    @Override
+    public void close() {
+        keeper.close();
+    }
+
+    private @Nullable Object canonical(@Nullable Object key) {
+        return key == null ? null : source.canonical(key);
+    }
+
+    private Verdict probe(@Nullable Object canonical) {
+        if (canonical == null) {
+            return Verdict.UNKNOWN_KEY;
+        }
+        Generation serving = keeper.serving();
+        if (serving == null) {
+            return Verdict.NOT_READY;
+        }
+        return serving.mightContain(canonical) ? Verdict.MAYBE_PRESENT : Verdict.ABSENT;
+    }
+
+    private Verdict confirm(Caller caller) {
+        Transaction transaction;
+        try {
+            transaction = caller.transaction();
+        } catch (RuntimeException e) {
+            transaction = Transaction.OPAQUE;
+        }
+        return switch (transaction) {
+            case NONE, READ_ONLY, READ_WRITE -> feed.confirm(transaction);
+            case UNFLUSHED -> Verdict.UNFLUSHED_WORK;
+            case OPAQUE -> Verdict.ISOLATION;
+        };
+    }
+
+    private Verdict count(Verdict verdict) {
+        counter(verdict).increment();
+        return verdict;
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private LongAdder counter(Verdict verdict) {
+        return lookups[verdict.ordinal()];
+    }
+}

@@ -1,0 +1,17 @@
+package io.github.bloomguard;
+
+/** A guard's answer for one key. Only {@link #ABSENT} ends a lookup; the others say why it goes through. */
+public enum Verdict {
+    /** No row that the caller could see has this key. */
+    ABSENT,
+    /** The filter holds the key, or mistakes it for one that it holds. */
+    MAYBE_PRESENT,
+    /** The guard has no filter that it trusts: it is warming up, mending or closed. */
+    NOT_READY,
+    /** The key is null, or a value that the guard cannot compare as the database would. */
+    UNKNOWN_KEY,
+    /** The caller may hold writes that it has not yet sent to the database. */
+    UNFLUSHED_WORK,
+    /** The caller's transaction is not known to be READ COMMITTED, so it may see rows that are gone. */
+    ISOLATION
+}

@@ -1,0 +1,44 @@
+package io.github.bloomguard.filter;
+
+import java.util.UUID;
+
+/**
+ * A set of keys that may claim a key it was never given, at a bounded rate, but never denies one that it was given.
+ *
+ * <p>All methods are thread-safe, and lookups take no lock. Once {@code add} has returned, every thread finds the key.
+ * Keys of different kinds are different keys: {@code 7} is not {@code "7"}. Each filter hashes with its own random
+ * salt, so a false positive of one filter says nothing about another.
+ */
+public interface Filter {
+
+    /**
+     * Creates a Bloom filter that stays within the false-positive rate until it holds {@code capacity} keys.
+     *
+     * @throws IllegalArgumentException if the capacity is negative, the rate is not from 1e-9 to 0.5, or the filter
+     *     would pass 16 GiB
+     */
+    static Filter bloom(long capacity, double falsePositiveRate) {
+        return new BloomFilter(BloomLayout.of(capacity, falsePositiveRate), KeyHasher.random());
+    }
+
+    /** Adds a key, and returns whether it was certainly new. */
+    boolean add(long key);
+
+    /** Adds a key, and returns whether it was certainly new. */
+    boolean add(CharSequence key);
+
+    /** Adds a key, and returns whether it was certainly new. */
+    boolean add(UUID key);
+
+    /** Returns false only if the key was never added. */
+    boolean mightContain(long key);
+
+    /** Returns false only if the key was never added. */
+    boolean mightContain(CharSequence key);
+
+    /** Returns false only if the key was never added. */
+    boolean mightContain(UUID key);
+
+    /** Returns the memory that the filter's bits take. */
+    long bytes();
+}

@@ -1,0 +1,33 @@
+package io.github.bloomguard.filter;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.security.SecureRandom;
+import java.util.UUID;
+
+/** Turns a key into 64 salted bits without allocating. */
+final class KeyHasher {
+    private static final SecureRandom SALTS = new SecureRandom();
+
+    private final Hasher64 hasher;
+
+    KeyHasher(long salt) {
+        this.hasher = Hashing.xxh3_64(salt);
+    }
+
+    static KeyHasher random() {
+        return new KeyHasher(SALTS.nextLong());
+    }
+
+    long hash(long key) {
+        return hasher.hashLongToLong(key);
+    }
+
+    long hash(CharSequence key) {
+        return hasher.hashCharsToLong(key);
+    }
+
+    long hash(UUID key) {
+        return hasher.hashLongLongToLong(key.getMostSignificantBits(), key.getLeastSignificantBits());
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.bloomguard.jdbc;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.h2.H2Dialect;
+import io.github.bloomguard.jdbc.table.Dialect;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
+
+/**
+ * The guards of one data source. They share a small connection pool and a thread that rebuilds them one at a time.
+ * Close this before the data source.
+ */
+public final class JdbcGuards implements AutoCloseable {
+    private final DataSource application;
+    private final HikariDataSource pool;
+    private final Dialect dialect;
+    private final List<Guard> guards = new ArrayList<>();
+    private final ScheduledExecutorService rebuilds = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "bloom-guard-rebuild");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private JdbcGuards(DataSource application, HikariDataSource pool, Dialect dialect) {
+        this.application = application;
+        this.pool = pool;
+        this.dialect = dialect;
+    }
+
+    /**
+     * Prepares to guard tables of a data source, whose connections must all reach the same database and schema.
+     *
+     * @throws GuardException if the database cannot be reached, or is not one that can be guarded
+     */
+    public static JdbcGuards open(DataSource dataSource, InitializeSchema initializeSchema) {
+        try (Connection connection = dataSource.getConnection()) {
+            HikariDataSource pool = OwnPool.beside(dataSource);
+            try {
+                return new JdbcGuards(dataSource, pool, dialectOf(connection, pool, initializeSchema));
+            } catch (SQLException | RuntimeException e) {
+                pool.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw new GuardException("The database cannot be reached: " + e.getMessage(), e);
+        }
+    }
+
+    private static Dialect dialectOf(Connection application, DataSource pool, InitializeSchema initializeSchema)
+            throws SQLException {
+        String product = application.getMetaData().getDatabaseProductName();
+        if (product.equals("H2")) {
+            return H2Dialect.open(application, pool, initializeSchema != InitializeSchema.NEVER);
+        }
+        throw new GuardException("There are no write hooks for " + product
+                + ", so a guard could miss rows. Use H2 in this JVM, or remove the guard.");
+    }
+
+    /**
+     * Finds a key in the catalog. Names follow SQL's rules for letter case and quotes, and the table's may carry a
+     * schema.
+     *
+     * @throws GuardException if there is no such table or column, or it cannot be guarded
+     */
+    public KeyColumns resolve(String table, List<String> columns) {
+        return inCatalog(connection -> KeyColumns.resolve(dialect, connection, table, columns));
+    }
+
+    /** Tells whether a unique index covers exactly these columns. */
+    public boolean isUnique(KeyColumns key) {
+        return inCatalog(key::isUnique);
+    }
+
+    /**
+     * Starts a guard, which warms up in the background.
+     *
+     * @throws GuardException if its write hooks are missing and cannot be installed
+     */
+    public synchronized Guard guard(String name, KeyColumns key, GuardSettings settings) {
+        if (rebuilds.isShutdown()) {
+            throw new IllegalStateException("These guards are closed");
+        }
+        Guard guard = Guard.start(name, settings, dialect.source(key), dialect.feed(key), rebuilds);
+        guards.add(guard);
+        return guard;
+    }
+
+    /** Tells what is open on a connection of this data source. It asks the database, and never throws. */
+    public Transaction transactionOf(Connection connection) {
+        try {
+            return connection.getAutoCommit() ? Transaction.NONE : dialect.transactionOf(connection);
+        } catch (SQLException e) {
+            return Transaction.OPAQUE;
+        }
+    }
+
+    /** Closes the guards, and leaves no thread or connection behind. */
+    @Override
+    public synchronized void close() {
+        if (rebuilds.isShutdown()) {
+            return;
+        }
+        try (pool;
+                dialect) {
+            guards.forEach(Guard::close);
+            rebuilds.shutdown();
+            rebuilds.awaitTermination(5, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Reads on the application's connection, since its schema decides what a bare name means. */
+    private <T> T inCatalog(CatalogRead<T> read) {
+        try (Connection connection = application.getConnection()) {
+            return read.from(connection);
+        } catch (SQLException e) {
+            throw new GuardException("The database's catalog cannot be read: " + e.getMessage(), e);
+        }
+    }
+
+    private interface CatalogRead<T> {
+        T from(Connection connection) throws SQLException;
+    }
+}

@@ -1,0 +1,91 @@
+package io.github.bloomguard.jdbc.h2;
+
+import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.KeySource;
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.table.Column;
+import io.github.bloomguard.jdbc.table.Dialect;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.sql.DataSource;
+import org.h2.engine.SessionLocal;
+
+/** H2 in this JVM. Applications reach it through {@code JdbcGuards}. */
+public final class H2Dialect implements Dialect {
+    private final DataSource pool;
+    private final Triggers triggers;
+    private final OpenWriters writers = new OpenWriters(OpenWriters.PATIENCE);
+
+    private H2Dialect(DataSource pool, boolean install) {
+        this.pool = pool;
+        this.triggers = new Triggers(pool, install);
+    }
+
+    /**
+     * @param application a connection of the application
+     * @param pool the guards' own connections
+     * @param install whether triggers may be created and dropped
+     */
+    public static Dialect open(Connection application, DataSource pool, boolean install) throws SQLException {
+        Object database = H2Engine.database(application);
+        try (Connection own = pool.getConnection()) {
+            if (H2Engine.database(own) != database) {
+                throw new GuardException("Each connection of this data source reaches another H2 database."
+                        + " Give the database a name, as in jdbc:h2:mem:shop.");
+            }
+        }
+        return new H2Dialect(pool, install);
+    }
+
+    @Override
+    public List<String> searchPath(Connection connection) throws SQLException {
+        SessionLocal session = H2Engine.session(connection);
+        List<String> path = new ArrayList<>(List.of(session.getCurrentSchemaName()));
+        if (session.getSchemaSearchPath() != null) {
+            path.addAll(List.of(session.getSchemaSearchPath()));
+        }
+        return path;
+    }
+
+    @Override
+    public List<TableName> tablesNamed(Connection connection, String name) throws SQLException {
+        return H2Engine.database(connection).getAllSchemasNoMeta().stream()
+                .flatMap(schema -> schema.getAllTablesAndViews(null).stream()
+                        .filter(table -> name.equalsIgnoreCase(table.getName()))
+                        .map(table -> new TableName(schema.getName(), table.getName())))
+                .toList();
+    }
+
+    @Override
+    public List<Column> columns(Connection connection, TableName table) throws SQLException {
+        return H2Engine.columns(H2Engine.table(connection, table));
+    }
+
+    /** The trigger has reported a transaction's own writes, so whether it writes does not matter. */
+    @Override
+    public Transaction transactionOf(Connection connection) throws SQLException {
+        return connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED
+                ? Transaction.READ_WRITE
+                : Transaction.OPAQUE;
+    }
+
+    @Override
+    public KeySource source(KeyColumns key) {
+        return new H2Scan(pool, key);
+    }
+
+    @Override
+    public ChangeFeed feed(KeyColumns key) {
+        return new H2Feed(key, triggers, writers);
+    }
+
+    @Override
+    public void close() {
+        triggers.dropUnused();
+    }
+}

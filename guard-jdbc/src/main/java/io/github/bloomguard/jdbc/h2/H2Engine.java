@@ -1,0 +1,80 @@
+package io.github.bloomguard.jdbc.h2;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.table.Column;
+import io.github.bloomguard.jdbc.table.KeyType;
+import io.github.bloomguard.jdbc.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.db.MVTable;
+import org.h2.schema.Schema;
+import org.h2.table.Table;
+import org.h2.value.CompareMode;
+import org.h2.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * H2's catalog, read from its engine's objects. Unlike {@code information_schema}, these tell a table from another that
+ * has taken its name, and can be checked on every lookup.
+ */
+final class H2Engine {
+    private H2Engine() {}
+
+    static SessionLocal session(Connection connection) throws SQLException {
+        if (connection.unwrap(JdbcConnection.class).getSession() instanceof SessionLocal local) {
+            return local;
+        }
+        throw new GuardException(
+                "This H2 database is reached through a server, where a trigger cannot tell this"
+                        + " application of new rows. Open it in this JVM (jdbc:h2:mem: or jdbc:h2:file:), or remove the guard.");
+    }
+
+    static Database database(Connection connection) throws SQLException {
+        return session(connection).getDatabase();
+    }
+
+    static @Nullable Table find(Database database, TableName name) {
+        Schema schema = database.findSchema(name.schema());
+        return schema == null ? null : schema.findTableOrView(null, name.name());
+    }
+
+    /** Returns the table, if it is one whose rows all pass a trigger. */
+    static Table table(Connection connection, TableName name) throws SQLException {
+        Table table = find(database(connection), name);
+        if (table == null) {
+            throw new GuardException("There is no table " + name + ". Create it.");
+        }
+        if (!(table instanceof MVTable)) {
+            throw new GuardException(name + " is a view or a linked table, whose rows arrive without a trigger."
+                    + " Guard the table that stores the rows.");
+        }
+        return table;
+    }
+
+    static List<Column> columns(Table table) {
+        CompareMode collation = table.getDatabase().getCompareMode();
+        return Arrays.stream(table.getColumns())
+                .map(column -> describe(column, collation.getName()))
+                .toList();
+    }
+
+    private static Column describe(org.h2.table.Column column, String collation) {
+        int valueType = column.getType().getValueType();
+        String typeName = Value.getTypeName(valueType);
+        if (valueType == Value.VARCHAR && !collation.equals(CompareMode.OFF)) {
+            return new Column(column.getName(), typeName + " under collation " + collation, null);
+        }
+        KeyType type = switch (valueType) {
+            case Value.TINYINT, Value.SMALLINT, Value.INTEGER, Value.BIGINT -> KeyType.INTEGER;
+            case Value.VARCHAR -> KeyType.TEXT;
+            case Value.UUID -> KeyType.UUID;
+            default -> null;
+        };
+        return new Column(column.getName(), typeName, type);
+    }
+}

@@ -1,0 +1,79 @@
+package io.github.bloomguard.jdbc.h2;
+
+import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Keys are reported before their writer commits, so the filter is current for as long as the trigger is in place. */
+final class H2Feed implements ChangeFeed {
+    private final KeyColumns key;
+    private final Triggers triggers;
+    private final OpenWriters writers;
+    private volatile @Nullable Subscription subscription;
+    private boolean closed;
+    private long catalogVersion;
+
+    H2Feed(KeyColumns key, Triggers triggers, OpenWriters writers) {
+        this.key = key;
+        this.triggers = triggers;
+        this.writers = writers;
+    }
+
+    @Override
+    public synchronized void attach(Listener listener) throws SQLException {
+        if (!closed && intact() == null) {
+            subscription = triggers.subscribe(key, listener);
+        }
+    }
+
+    @Override
+    public void awaitEarlierWriters() throws InterruptedException {
+        Subscription current = requireIntact();
+        writers.await(current.database(), current::isIntact);
+        catalogVersion = current.catalogVersion();
+        requireIntact();
+    }
+
+    /** The scan goes by name, so a table that had the name only meanwhile may have been scanned instead. */
+    @Override
+    public void verify() {
+        if (requireIntact().catalogVersion() != catalogVersion) {
+            throw changed();
+        }
+    }
+
+    @Override
+    public Verdict confirm(Transaction transaction) {
+        return intact() != null ? Verdict.ABSENT : Verdict.NOT_READY;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        Subscription current = subscription;
+        if (current != null) {
+            current.end("the guard was closed");
+        }
+    }
+
+    private @Nullable Subscription intact() {
+        Subscription current = subscription;
+        return current != null && current.isIntact() ? current : null;
+    }
+
+    private Subscription requireIntact() {
+        Subscription current = intact();
+        if (current == null) {
+            throw changed();
+        }
+        return current;
+    }
+
+    private GuardException changed() {
+        return new GuardException("Table " + key.tableName() + " was changed during the rebuild.");
+    }
+}

@@ -1,0 +1,69 @@
+package io.github.bloomguard.jdbc.h2;
+
+import io.github.bloomguard.KeySource;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.UUID;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.h2.engine.SessionLocal;
+import org.jspecify.annotations.Nullable;
+
+/** Streams a table's keys from one snapshot, in constant memory. */
+final class H2Scan implements KeySource {
+    private final DataSource pool;
+    private final KeyColumns key;
+
+    H2Scan(DataSource pool, KeyColumns key) {
+        this.pool = pool;
+        this.key = key;
+    }
+
+    @Override
+    public @Nullable Object canonical(Object value) {
+        return key.canonical(value);
+    }
+
+    @Override
+    public long estimateKeys() throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            return H2Engine.table(connection, key.tableName()).getRowCountApproximation(H2Engine.session(connection));
+        }
+    }
+
+    @Override
+    public void scan(Consumer<Object> keys) throws SQLException {
+        try (Connection connection = pool.getConnection();
+                Statement statement = connection.createStatement()) {
+            // A lazy result outlives its statement's snapshot; a REPEATABLE READ transaction keeps one for it.
+            connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            connection.setAutoCommit(false);
+            SessionLocal session = H2Engine.session(connection);
+            boolean wasLazy = session.isLazyQueryExecution();
+            session.setLazyQueryExecution(true);
+            // The comment keeps H2 from answering with the cached result of an earlier scan.
+            try (ResultSet rows = statement.executeQuery("SELECT " + key.columnsSql() + " FROM "
+                    + key.tableName().sql() + " /* " + UUID.randomUUID() + " */")) {
+                read(rows, keys);
+            } finally {
+                session.setLazyQueryExecution(wasLazy);
+            }
+        }
+    }
+
+    private void read(ResultSet rows, Consumer<Object> keys) throws SQLException {
+        @Nullable Object[] values = new Object[key.columns().size()];
+        while (rows.next()) {
+            for (int part = 0; part < values.length; part++) {
+                values[part] = rows.getObject(part + 1);
+            }
+            Object canonical = key.canonicalOfRow(part -> values[part]);
+            if (canonical != null) {
+                keys.accept(canonical);
+            }
+        }
+    }
+}

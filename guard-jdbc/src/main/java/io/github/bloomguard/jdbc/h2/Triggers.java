@@ -1,0 +1,129 @@
+package io.github.bloomguard.jdbc.h2;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
+import org.h2.api.Trigger;
+import org.h2.schema.Schema;
+import org.h2.schema.TriggerObject;
+import org.h2.table.Table;
+
+/** Creates a table's trigger for its first guard, and drops it after its last. */
+final class Triggers {
+    private static final System.Logger LOG = System.getLogger(Triggers.class.getName());
+    private static final int EVENTS = Trigger.INSERT | Trigger.UPDATE;
+    private static final int DROP_ATTEMPTS = 10;
+
+    /** Several applications in one JVM may guard one database. */
+    private static final Object LOCK = new Object();
+
+    private final DataSource pool;
+    private final boolean install;
+
+    Triggers(DataSource pool, boolean install) {
+        this.pool = pool;
+        this.install = install;
+    }
+
+    Subscription subscribe(KeyColumns key, ChangeFeed.Listener listener) throws SQLException {
+        synchronized (LOCK) {
+            try (Connection connection = pool.getConnection()) {
+                Table table = H2Engine.table(connection, key.tableName());
+                key.requireUnchangedIn(H2Engine.columns(table));
+                if (definitionsOn(table).isEmpty()) {
+                    create(connection, key.tableName());
+                }
+                List<TriggerObject> definitions = definitionsOn(table);
+                KeyTrigger trigger = KeyTrigger.on(table);
+                if (definitions.size() != 1 || !seesEveryRow(definitions.get(0)) || trigger == null) {
+                    throw new GuardException("The trigger on " + key.tableName() + " does not report to this guard."
+                            + " It needs exactly one, defined as: " + createSql(key.tableName())
+                            + "; and H2 must load that class from the application's class loader.");
+                }
+                Subscription subscription = new Subscription(key, listener, table, definitions.get(0), trigger);
+                trigger.subscriptions().add(subscription);
+                return subscription;
+            }
+        }
+    }
+
+    /**
+     * Drops the triggers that no guard uses, those of a killed process included: a database that has one refuses writes
+     * from any program without its class. It tries again because H2's own shutdown hook may be closing the database at
+     * this moment; a new connection opens it again.
+     */
+    void dropUnused() {
+        for (int attempt = 1; install; attempt++) {
+            try {
+                dropUnusedOnce();
+                return;
+            } catch (SQLException | RuntimeException e) {
+                if (attempt == DROP_ATTEMPTS) {
+                    LOG.log(
+                            WARNING,
+                            () -> "The BLOOM_GUARD triggers could not be dropped, so other programs cannot write to"
+                                    + " the guarded tables until you drop them: " + e);
+                    return;
+                }
+                LockSupport.parkNanos(100_000_000);
+            }
+        }
+    }
+
+    private void dropUnusedOnce() throws SQLException {
+        synchronized (LOCK) {
+            try (Connection connection = pool.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("SELECT 1");
+                for (Schema schema : H2Engine.database(connection).getAllSchemasNoMeta()) {
+                    for (TriggerObject definition : List.copyOf(schema.getAllTriggers())) {
+                        KeyTrigger trigger = isOurs(definition) ? KeyTrigger.on(definition.getTable()) : null;
+                        if (trigger != null && trigger.subscriptions().isEmpty()) {
+                            statement.execute("DROP TRIGGER IF EXISTS "
+                                    + new TableName(schema.getName(), definition.getName()).sql());
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    private void create(Connection connection, TableName table) throws SQLException {
+        if (!install) {
+            throw new GuardException("Table " + table + " has no write hook, and initialize-schema is never."
+                    + " Set it to embedded, or run: " + createSql(table));
+        }
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(createSql(table));
+        }
+    }
+
+    private static String createSql(TableName table) {
+        String name = "BLOOM_GUARD_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
+        return "CREATE TRIGGER " + new TableName(table.schema(), name).sql() + " AFTER INSERT, UPDATE ON " + table.sql()
+                + " FOR EACH ROW CALL '" + KeyTrigger.class.getName() + "'";
+    }
+
+    private static List<TriggerObject> definitionsOn(Table table) {
+        List<TriggerObject> all = table.getTriggers();
+        return all == null ? List.of() : all.stream().filter(Triggers::isOurs).toList();
+    }
+
+    private static boolean isOurs(TriggerObject definition) {
+        return KeyTrigger.class.getName().equals(definition.getTriggerClassName());
+    }
+
+    private static boolean seesEveryRow(TriggerObject definition) {
+        return definition.isRowBased() && !definition.isBefore() && (definition.getTypeMask() & EVENTS) == EVENTS;
+    }
+}

@@ -1,0 +1,181 @@
+package io.github.bloomguard.jdbc.table;
+
+import io.github.bloomguard.GuardException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The columns that a guard watches, as found in the catalog. Two are equal if they name the same columns in order. */
+public final class KeyColumns {
+    private final TableName table;
+    private final List<Column> columns;
+    private final KeyType[] types;
+
+    private KeyColumns(TableName table, List<Column> columns) {
+        this.table = table;
+        this.columns = List.copyOf(columns);
+        this.types = columns.stream().map(column -> typeOf(table, column)).toArray(KeyType[]::new);
+    }
+
+    /** Finds the columns that a user named. Applications call {@code JdbcGuards.resolve}. */
+    public static KeyColumns resolve(Dialect dialect, Connection connection, String table, List<String> columns)
+            throws SQLException {
+        if (columns.isEmpty()) {
+            throw new GuardException("A key needs at least one column. Name it.");
+        }
+        CatalogNames names = new CatalogNames(dialect, connection);
+        TableName found = names.table(table);
+        List<Column> all = dialect.columns(connection, found);
+        List<Column> chosen = new ArrayList<>();
+        for (String written : columns) {
+            Column column = names.column(found, all, written);
+            if (chosen.contains(column)) {
+                throw new GuardException("Column " + column.name() + " is named twice. Name each column once.");
+            }
+            chosen.add(column);
+        }
+        return new KeyColumns(found, chosen);
+    }
+
+    private static KeyType typeOf(TableName table, Column column) {
+        KeyType type = column.type();
+        if (type == null) {
+            throw new GuardException("Column " + table + '.' + column.name() + " is of type " + column.typeName()
+                    + ", whose equality a guard cannot model. Guard an integer, varchar or UUID column.");
+        }
+        return type;
+    }
+
+    public String schema() {
+        return table.schema();
+    }
+
+    public String table() {
+        return table.name();
+    }
+
+    public TableName tableName() {
+        return table;
+    }
+
+    public List<String> columns() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    /** Returns the columns quoted for SQL, with commas between. */
+    public String columnsSql() {
+        return columns().stream().map(Identifier::quote).collect(Collectors.joining(", "));
+    }
+
+    /**
+     * Checks that arguments of a type can be compared with one of the columns. A type too vague to tell, such as
+     * {@code Object}, is accepted, and each of its values is judged when it is looked up.
+     *
+     * @throws GuardException if they cannot
+     */
+    public void requireComparable(int part, Class<?> argumentType) {
+        if (!types[part].accepts(argumentType)) {
+            Column column = columns.get(part);
+            throw new GuardException("A " + argumentType.getSimpleName() + " cannot be compared with column " + table
+                    + '.' + column.name() + " of type " + column.typeName()
+                    + " as the database would. Give the key as a "
+                    + types[part].usualJavaType().getSimpleName() + ".");
+        }
+    }
+
+    /** Checks that a table which may have been altered still has these columns, and that they compare as before. */
+    public void requireUnchangedIn(List<Column> current) {
+        for (Column column : columns) {
+            Column now = current.stream()
+                    .filter(candidate -> candidate.name().equals(column.name()))
+                    .findFirst()
+                    .orElseThrow(() -> new GuardException("Table " + table + " no longer has column " + column.name()
+                            + ". Restore it, or change the guard and restart."));
+            if (now.type() != column.type()) {
+                throw new GuardException("Column " + table + '.' + column.name() + " has changed from "
+                        + column.typeName() + " to " + now.typeName() + ". Restart the application.");
+            }
+        }
+    }
+
+    /** Tells whether a unique index covers exactly these columns. */
+    public boolean isUnique(Connection connection) throws SQLException {
+        Map<String, Set<String>> indexes = new HashMap<>();
+        try (ResultSet parts = connection.getMetaData().getIndexInfo(null, schema(), table(), true, true)) {
+            while (parts.next()) {
+                indexes.computeIfAbsent(parts.getString("INDEX_NAME"), index -> new HashSet<>())
+                        .add(parts.getString("COLUMN_NAME"));
+            }
+        }
+        return indexes.containsValue(Set.copyOf(columns()));
+    }
+
+    /** Returns the canonical key of a looked-up value, or of a list of them for a composite key; null if it has none. */
+    public @Nullable Object canonical(Object value) {
+        if (types.length == 1) {
+            return types[0].canonical(value);
+        }
+        return value instanceof List<?> parts && parts.size() == types.length ? join(parts::get) : null;
+    }
+
+    /**
+     * Returns the canonical key of a stored row, or null if a part is NULL, which equals nothing.
+     *
+     * @throws GuardException if a value is not of its column's type, so that the key would be lost
+     */
+    public @Nullable Object canonicalOfRow(IntFunction<@Nullable Object> values) {
+        Object key = types.length == 1 ? part(0, values.apply(0)) : join(values);
+        if (key != null) {
+            return key;
+        }
+        for (int part = 0; part < types.length; part++) {
+            if (values.apply(part) == null) {
+                return null;
+            }
+        }
+        throw new GuardException("A key of " + this + " is not of its column's type.");
+    }
+
+    private @Nullable Object part(int part, @Nullable Object value) {
+        return value == null ? null : types[part].canonical(value);
+    }
+
+    /** Each part carries its length, so that ("ab", "c") is not ("a", "bc"). */
+    private @Nullable String join(IntFunction<@Nullable Object> values) {
+        StringBuilder key = new StringBuilder();
+        for (int part = 0; part < types.length; part++) {
+            Object canonical = part(part, values.apply(part));
+            if (canonical == null) {
+                return null;
+            }
+            String text = canonical.toString();
+            key.append(text.length()).append(':').append(text);
+        }
+        return key.toString();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof KeyColumns that && table.equals(that.table) && columns.equals(that.columns);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(table, columns);
+    }
+
+    @Override
+    public String toString() {
+        return table + "(" + String.join(", ", columns()) + ")";
+    }
+}
