@@ -57,7 +57,7 @@ public final class JdbcGuards implements AutoCloseable {
         }
     }
 
-    private static Dialect dialectOf(Connection application, DataSource pool, InitializeSchema initializeSchema)
+    private static Dialect dialectOf(Connection application, HikariDataSource pool, InitializeSchema initializeSchema)
             throws SQLException {
         String product = application.getMetaData().getDatabaseProductName();
         if (product.equals("H2")) {

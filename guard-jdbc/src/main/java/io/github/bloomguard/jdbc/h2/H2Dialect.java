@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.h2;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
@@ -12,26 +13,27 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 
 /** H2 in this JVM. Applications reach it through {@code JdbcGuards}. */
 public final class H2Dialect implements Dialect {
-    private final DataSource pool;
+    private final HikariDataSource pool;
     private final Triggers triggers;
     private final OpenWriters writers = new OpenWriters(OpenWriters.PATIENCE);
 
-    private H2Dialect(DataSource pool, boolean install) {
+    private H2Dialect(HikariDataSource pool, boolean install) {
         this.pool = pool;
         this.triggers = new Triggers(pool, install);
     }
 
     /**
+     * Refuses a database that is not in this JVM.
+     *
      * @param application a connection of the application
      * @param pool the guards' own connections
      * @param install whether triggers may be created and dropped
      */
-    public static Dialect open(Connection application, DataSource pool, boolean install) throws SQLException {
+    public static Dialect open(Connection application, HikariDataSource pool, boolean install) throws SQLException {
         Object database = H2Engine.database(application);
         try (Connection own = pool.getConnection()) {
             if (H2Engine.database(own) != database) {

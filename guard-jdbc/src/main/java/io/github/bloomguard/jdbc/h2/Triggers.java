@@ -2,6 +2,7 @@ package io.github.bloomguard.jdbc.h2;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.table.KeyColumns;
@@ -12,7 +13,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
-import javax.sql.DataSource;
 import org.h2.api.Trigger;
 import org.h2.schema.Schema;
 import org.h2.schema.TriggerObject;
@@ -27,10 +27,10 @@ final class Triggers {
     /** Several applications in one JVM may guard one database. */
     private static final Object LOCK = new Object();
 
-    private final DataSource pool;
+    private final HikariDataSource pool;
     private final boolean install;
 
-    Triggers(DataSource pool, boolean install) {
+    Triggers(HikariDataSource pool, boolean install) {
         this.pool = pool;
         this.install = install;
     }
@@ -76,6 +76,7 @@ final class Triggers {
                     return;
                 }
                 LockSupport.parkNanos(100_000_000);
+                pool.getHikariPoolMXBean().softEvictConnections();
             }
         }
     }

@@ -1,0 +1,66 @@
+package io.github.bloomguard;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** A table and its hooks in memory, with places at which a test can step into a rebuild or a lookup. */
+final class MemoryTable implements KeySource, ChangeFeed {
+    final Set<Object> rows = ConcurrentHashMap.newKeySet();
+    final AtomicInteger scans = new AtomicInteger();
+    final AtomicInteger confirmations = new AtomicInteger();
+    volatile Listener listener;
+    volatile long estimate = -1;
+    volatile Runnable halfwayThroughScan = () -> {};
+    volatile Runnable afterScan = () -> {};
+    volatile Runnable onConfirm = () -> {};
+
+    void insert(Object key) {
+        rows.add(key);
+        listener.written(key);
+    }
+
+    @Override
+    public Object canonical(Object value) {
+        return value instanceof Long ? value : null;
+    }
+
+    @Override
+    public long estimateKeys() {
+        return estimate < 0 ? rows.size() : estimate;
+    }
+
+    @Override
+    public void scan(Consumer<Object> keys) {
+        scans.incrementAndGet();
+        List<Object> snapshot = List.copyOf(rows);
+        snapshot.subList(0, snapshot.size() / 2).forEach(keys);
+        halfwayThroughScan.run();
+        snapshot.subList(snapshot.size() / 2, snapshot.size()).forEach(keys);
+    }
+
+    @Override
+    public void attach(Listener listener) {
+        this.listener = listener;
+    }
+
+    @Override
+    public void awaitEarlierWriters() {}
+
+    @Override
+    public void verify() {
+        afterScan.run();
+    }
+
+    @Override
+    public Verdict confirm(Transaction transaction) {
+        confirmations.incrementAndGet();
+        onConfirm.run();
+        return Verdict.ABSENT;
+    }
+
+    @Override
+    public void close() {}
+}

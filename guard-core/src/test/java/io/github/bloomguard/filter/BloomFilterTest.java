@@ -1,0 +1,60 @@
+package io.github.bloomguard.filter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class BloomFilterTest extends FilterContract {
+
+    @Override
+    Filter create(long capacity, double rate, long salt) {
+        return new BloomFilter(BloomLayout.of(capacity, rate), new KeyHasher(salt));
+    }
+
+    @Test
+    void takesTwoWordsAndAtMostSixteenAndAHalfBitsAKeyAtTheDefaultRate() {
+        BloomLayout layout = BloomLayout.of(1_000_000, 0.001);
+        assertThat(layout.probes()).isEqualTo(2);
+        assertThat(layout.words() * 64.0 / 1_000_000).isBetween(16.0, 16.5);
+    }
+
+    @Test
+    void spreadsKeysEvenlyFarPastTwoToTheThirtyTwoBits() {
+        int words = BloomLayout.of(5_000_000_000L, 0.001).words();
+        assertThat(words * 64L).isGreaterThan(1L << 36);
+        KeyHasher hasher = new KeyHasher(1);
+        int[] sixteenths = new int[16];
+        for (long key = 0; key < 160_000; key++) {
+            long hash = hasher.hash(key);
+            sixteenths[(int) (BloomLayout.index(hash, words) * 16L / words)]++;
+            sixteenths[(int) (BloomLayout.index(BloomLayout.next(hash), words) * 16L / words)]++;
+        }
+        assertThat(Arrays.stream(sixteenths))
+                .allSatisfy(count -> assertThat(count).isBetween(19_400, 20_600));
+    }
+
+    @Test
+    void refusesASizeItCannotAllocate() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Filter.bloom(Long.MAX_VALUE, 0.001))
+                .withMessageContaining("16 GiB");
+    }
+
+    @Test
+    void eachFilterHasItsOwnFalsePositives() {
+        assertThat(falsePositives()).isNotEmpty().isNotEqualTo(falsePositives());
+    }
+
+    private static List<Long> falsePositives() {
+        Filter filter = Filter.bloom(10_000, 0.01);
+        LongStream.range(0, 10_000).forEach(filter::add);
+        return LongStream.range(10_000, 20_000)
+                .filter(filter::mightContain)
+                .boxed()
+                .toList();
+    }
+}
