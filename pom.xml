@@ -21,6 +21,7 @@
   <modules>
     <module>guard-core</module>
     <module>guard-jdbc</module>
+    <module>guard-spring</module>
   </modules>
 
   <properties>

@@ -1,0 +1,75 @@
+package io.github.bloomguard.spring.aop;
+
+import io.github.bloomguard.spring.method.Declaration;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.core.Ordered;
+
+/** Puts the guard in the proxy of every bean with a guarded method. Calls go through until plans are published. */
+public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
+    /** Inside method security, and outside caching and transactions, which default to the lowest precedence. */
+    private static final int ORDER = Ordered.LOWEST_PRECEDENCE - 10;
+
+    private final transient Map<Class<?>, Map<Method, Declaration>> declarations = new ConcurrentHashMap<>();
+    private transient volatile IdentityHashMap<Object, BeanPlans> plans = new IdentityHashMap<>();
+
+    /** @param subclassing whether proxies extend the bean's class, even where it has interfaces */
+    public GuardAdvisor(boolean subclassing) {
+        setOrder(ORDER);
+        setAdvice((MethodInterceptor) this::intercept);
+        // A final class is left alone, so that start-up can name the method instead of failing inside CGLIB.
+        setClassFilter(type -> !declarationsOf(type).isEmpty()
+                && (!Modifier.isFinal(type.getModifiers())
+                        || Proxy.isProxyClass(type)
+                        || (!subclassing && type.getInterfaces().length > 0)));
+    }
+
+    @Override
+    public boolean matches(Method method, Class<?> targetClass) {
+        return declarationsOf(targetClass).containsKey(Declaration.canonical(method, targetClass));
+    }
+
+    /** Replaces all plans. They belong to a bean, not its class: two beans of a class may read different databases. */
+    public void publish(Map<GuardedMethod, Plan> all) {
+        IdentityHashMap<Object, BeanPlans> next = new IdentityHashMap<>();
+        all.forEach((method, plan) -> next.computeIfAbsent(method.target(), target -> new BeanPlans())
+                .declared
+                .put(method.declaration().method(), plan));
+        plans = next;
+    }
+
+    Map<Method, Declaration> declarationsOf(Class<?> type) {
+        return declarations.computeIfAbsent(type, Declaration::allOf);
+    }
+
+    private @Nullable Object intercept(MethodInvocation call) throws Throwable {
+        Object target = call.getThis();
+        BeanPlans bean = plans.get(target);
+        return target == null || bean == null
+                ? call.proceed()
+                : bean.planFor(call.getMethod(), target.getClass()).invoke(call);
+    }
+
+    private static final class BeanPlans {
+        final Map<Method, MethodInterceptor> declared = new HashMap<>();
+        final Map<Method, MethodInterceptor> called = new ConcurrentHashMap<>();
+
+        MethodInterceptor planFor(Method method, Class<?> type) {
+            MethodInterceptor plan = called.get(method);
+            if (plan == null) {
+                plan = declared.getOrDefault(Declaration.canonical(method, type), MethodInvocation::proceed);
+                called.put(method, plan);
+            }
+            return plan;
+        }
+    }
+}

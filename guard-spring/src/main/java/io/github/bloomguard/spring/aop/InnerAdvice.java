@@ -1,0 +1,114 @@
+package io.github.bloomguard.spring.aop;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.spring.method.Answer;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.aopalliance.aop.Advice;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+
+/**
+ * The advice between the guard and a method, which an absent answer skips.
+ *
+ * <p>Validation must not be skipped, yet Spring always puts it innermost. So the validators found here are run around
+ * the absent answer. Classes are matched by name because their libraries are optional.
+ *
+ * @param ignoresKeys whether none of the advice would notice a collection of keys being shortened
+ */
+record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys) {
+    private static final Set<String> VALIDATORS = Set.of(
+            "org.springframework.validation.beanvalidation.MethodValidationInterceptor",
+            "org.springframework.data.repository.core.support.MethodInvocationValidator");
+    private static final List<String> INDIFFERENT = List.of(
+            "org.springframework.aop.interceptor.ExposeInvocationInterceptor",
+            "org.springframework.dao.",
+            "org.springframework.data.",
+            "org.springframework.transaction.");
+
+    static InnerAdvice of(Advised guarded, Advisor guard, Method method) {
+        List<MethodInterceptor> validators = new ArrayList<>();
+        boolean ignoresKeys = true;
+        int from = guarded.indexOf(guard) + 1;
+        for (Object layer = guarded; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
+            Advisor[] advisors = proxy.getAdvisors();
+            Class<?> type = Objects.requireNonNullElse(proxy.getTargetClass(), method.getDeclaringClass());
+            for (Advisor advisor : Arrays.copyOfRange(advisors, from, advisors.length)) {
+                if (advisor instanceof PointcutAdvisor selective
+                        && !(selective.getPointcut().getClassFilter().matches(type)
+                                && selective.getPointcut().getMethodMatcher().matches(method, type))) {
+                    continue;
+                }
+                Advice advice = advisor.getAdvice();
+                if (isA(advice, name -> name.startsWith("org.springframework.security."))) {
+                    throw new GuardException("method security runs after the guard, which would answer callers who have"
+                            + " no access. Use @EnableMethodSecurity, or give the security advice a higher precedence.");
+                }
+                if (advice instanceof MethodInterceptor validator && isA(advice, VALIDATORS::contains)) {
+                    validators.add(validator);
+                }
+                ignoresKeys &= INDIFFERENT.stream().anyMatch(advice.getClass().getName()::startsWith);
+            }
+            from = 0;
+        }
+        return new InnerAdvice(validators, ignoresKeys);
+    }
+
+    Answer around(Answer answer) {
+        Answer wrapped = answer;
+        for (int index = validators.size() - 1; index >= 0; index--) {
+            MethodInterceptor validator = validators.get(index);
+            Answer next = wrapped;
+            wrapped = call -> validator.invoke(new Answered(call, next));
+        }
+        return wrapped;
+    }
+
+    private static boolean isA(Advice advice, Predicate<String> name) {
+        for (Class<?> type = advice.getClass(); type != null; type = type.getSuperclass()) {
+            if (name.test(type.getName())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A call that proceeds to an answer instead of the method. */
+    private record Answered(MethodInvocation call, Answer answer) implements MethodInvocation {
+        @Override
+        public @Nullable Object proceed() throws Throwable {
+            return answer.to(call);
+        }
+
+        @Override
+        public Method getMethod() {
+            return call.getMethod();
+        }
+
+        @Override
+        public Object[] getArguments() {
+            return call.getArguments();
+        }
+
+        @Override
+        public @Nullable Object getThis() {
+            return call.getThis();
+        }
+
+        @Override
+        public AccessibleObject getStaticPart() {
+            return call.getStaticPart();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.github.bloomguard.spring.autoconfigure;
+
+import io.github.bloomguard.spring.BloomGuards;
+import io.github.bloomguard.spring.actuate.BloomGuardEndpoint;
+import io.github.bloomguard.spring.aop.GuardAdvisor;
+import io.github.bloomguard.spring.mapping.HibernateMapping;
+import io.github.bloomguard.spring.mapping.SpringDataMapping;
+import io.github.bloomguard.spring.mapping.UnmodelledFrameworks;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** Guards every {@code @BloomGuarded} method. It is public so that a test slice can import it. */
+@AutoConfiguration
+@EnableConfigurationProperties(BloomGuardProperties.class)
+@Import(BloomGuardAutoConfiguration.AutoProxying.class)
+public final class BloomGuardAutoConfiguration {
+
+    BloomGuardAutoConfiguration() {}
+
+    /** Static and free of collaborators, since advisors are created while post-processors are still being set up. */
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static GuardAdvisor bloomGuardAdvisor(Environment environment) {
+        return new GuardAdvisor(environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
+    }
+
+    @Bean
+    RunningGuards bloomGuards() {
+        return new RunningGuards();
+    }
+
+    @Bean
+    @DependsOnDatabaseInitialization
+    GuardLifecycle bloomGuardLifecycle(
+            ConfigurableListableBeanFactory beans,
+            BloomGuardProperties properties,
+            GuardAdvisor advisor,
+            RunningGuards guards) {
+        return new GuardLifecycle(beans, properties, advisor, guards);
+    }
+
+    @Bean
+    UnmodelledFrameworks bloomGuardUnmodelledFrameworks() {
+        return new UnmodelledFrameworks();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"org.hibernate.Session", "org.springframework.orm.jpa.EntityManagerHolder"})
+    static class WithHibernate {
+        @Bean
+        HibernateMapping bloomGuardHibernateMapping(ListableBeanFactory beans) {
+            return new HibernateMapping(beans);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"org.hibernate.Session", "org.springframework.data.jpa.repository.JpaRepository"})
+    static class WithSpringDataJpa {
+        @Bean
+        SpringDataMapping bloomGuardSpringDataMapping() {
+            return new SpringDataMapping();
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static class WithActuator {
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        BloomGuardEndpoint bloomGuardEndpoint(BloomGuards guards) {
+            return new BloomGuardEndpoint(guards);
+        }
+    }
+
+    static class AutoProxying implements ImportBeanDefinitionRegistrar {
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.github.bloomguard.spring.autoconfigure;
+
+import io.github.bloomguard.Caller;
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.spring.aop.GuardAdvisor;
+import io.github.bloomguard.spring.aop.GuardedMethod;
+import io.github.bloomguard.spring.aop.Plan;
+import io.github.bloomguard.spring.mapping.Mapping;
+import io.github.bloomguard.spring.method.Declaration;
+import io.github.bloomguard.spring.method.Lookup;
+import io.github.bloomguard.spring.source.Sessions;
+import io.github.bloomguard.spring.source.Source;
+import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.spring.source.SpringCaller;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.BeanNameAware;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Starts and stops the guards. The first lifecycle phase comes after every singleton, so after migrations and
+ * Hibernate's schema generation, and before the web server opens its port. It is also the last to stop.
+ */
+final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAware {
+    private final ConfigurableListableBeanFactory beans;
+    private final BloomGuardProperties properties;
+    private final GuardAdvisor advisor;
+    private final RunningGuards running;
+    private final Map<DataSource, JdbcGuards> databases = new LinkedHashMap<>();
+    private String beanName = "";
+    private volatile boolean started;
+
+    GuardLifecycle(
+            ConfigurableListableBeanFactory beans,
+            BloomGuardProperties properties,
+            GuardAdvisor advisor,
+            RunningGuards running) {
+        this.beans = beans;
+        this.properties = properties;
+        this.advisor = advisor;
+        this.running = running;
+    }
+
+    @Override
+    public void start() {
+        try {
+            Map<String, Guard> guards = properties.allOff() ? Map.of() : open();
+            running.started(guards);
+            for (Guard guard : guards.values()) {
+                guard.awaitWarmUp();
+            }
+            started = true;
+        } catch (InterruptedException e) {
+            stop();
+            Thread.currentThread().interrupt();
+            throw new GuardException("Start-up was interrupted while the guards were warming up.");
+        } finally {
+            if (!started) {
+                stop();
+            }
+        }
+    }
+
+    /** Every declaration is checked before the first hook is installed. */
+    private Map<String, Guard> open() {
+        List<GuardedMethod> methods = GuardedMethod.findAll(beans, advisor);
+        if (methods.isEmpty()) {
+            properties.settingsOf(Set.of());
+            return Map.of();
+        }
+        Sources sources = new Sources(beans);
+        // Should the context fail without stopping us, hooks must still go while their database is open.
+        sources.names().forEach(name -> beans.registerDependentBean(name, beanName));
+        Map<GuardedMethod, Lookup> lookups = read(methods, sources);
+
+        Map<Subject, KeyColumns> subjects = new LinkedHashMap<>();
+        lookups.values().forEach(lookup -> subjects.putIfAbsent(Subject.of(lookup, sources), lookup.key().columns()));
+        Map<Subject, String> names = Subject.names(subjects);
+        Map<String, GuardSettings> settings = properties.settingsOf(new LinkedHashSet<>(names.values()));
+
+        List<Sessions> sessions = beans.getBeanProvider(Sessions.class).orderedStream().toList();
+        Map<String, Guard> guards = new HashMap<>();
+        Map<GuardedMethod, Plan> plans = new HashMap<>();
+        lookups.forEach((method, lookup) -> {
+            Subject subject = Subject.of(lookup, sources);
+            String name = Objects.requireNonNull(names.get(subject));
+            KeyColumns columns = Objects.requireNonNull(subjects.get(subject));
+            GuardSettings own = settings.get(name);
+            if (own != null) {
+                plans.put(method, method.declaration().attempt(() -> {
+                    JdbcGuards database = databaseOf(lookup.source());
+                    Guard guard = guards.computeIfAbsent(name, key -> database.guard(name, columns, own));
+                    Caller caller = new SpringCaller(lookup.source(), database, sessions);
+                    return method.plan(lookup, lookup.key().inOrderOf(columns), guard, caller);
+                }));
+            }
+        });
+        advisor.publish(plans);
+        return guards;
+    }
+
+    private Map<GuardedMethod, Lookup> read(List<GuardedMethod> methods, Sources sources) {
+        List<Mapping> mappings = beans.getBeanProvider(Mapping.class).orderedStream().toList();
+        mappings.forEach(Mapping::awaitSchema);
+        Map<GuardedMethod, Lookup> lookups = new LinkedHashMap<>();
+        Set<Declaration> seen = new HashSet<>();
+        for (GuardedMethod method : methods) {
+            Declaration declaration = method.declaration();
+            lookups.put(method, declaration.attempt(() -> {
+                if (!seen.add(declaration) && sources.areSeveral() && !declaration.annotation().dataSource().isEmpty()) {
+                    throw new GuardException("several beans share this annotation, and they may not all read '"
+                            + declaration.annotation().dataSource() + "'. Give each bean a class of its own.");
+                }
+                return Lookup.of(declaration, method.target(), mappings, sources, this::databaseOf);
+            }));
+        }
+        return lookups;
+    }
+
+    private JdbcGuards databaseOf(Source source) {
+        return databases.computeIfAbsent(source.pool(), pool -> JdbcGuards.open(pool, properties.initializeSchema()));
+    }
+
+    @Override
+    public void stop() {
+        started = false;
+        advisor.publish(Map.of());
+        running.stopped();
+        databases.values().forEach(JdbcGuards::close);
+        databases.clear();
+    }
+
+    @Override
+    public void destroy() {
+        stop();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return started;
+    }
+
+    @Override
+    public int getPhase() {
+        return Integer.MIN_VALUE;
+    }
+
+    @Override
+    public void setBeanName(String name) {
+        beanName = name;
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.bloomguard.spring.mapping;
+
+import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.spring.source.Sessions;
+import jakarta.persistence.EntityManagerFactory;
+import java.lang.reflect.Method;
+import javax.sql.DataSource;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.orm.jpa.EntityManagerFactoryInfo;
+import org.springframework.orm.jpa.EntityManagerHolder;
+
+/** What Hibernate means for any guarded method, with or without Spring Data: its columns, its schema, its sessions. */
+public final class HibernateMapping implements Mapping, Sessions {
+    private final ObjectProvider<EntityManagerFactory> factories;
+
+    public HibernateMapping(ListableBeanFactory beans) {
+        this.factories = beans.getBeanProvider(EntityManagerFactory.class);
+    }
+
+    @Override
+    public @Nullable Finder finder(Object target, Method method) {
+        return null;
+    }
+
+    @Override
+    public void requirePlain(KeyColumns columns) {
+        factories.forEach(factory -> new HibernateModel(factory).requirePlain(columns));
+    }
+
+    @Override
+    public void awaitSchema() {
+        // Any call on a factory that is lazy, or starting in the background, waits for it.
+        factories.forEach(EntityManagerFactory::getMetamodel);
+    }
+
+    @Override
+    public @Nullable Session inspect(Object key, Object resource) {
+        if (!(key instanceof EntityManagerFactoryInfo factory) || !(resource instanceof EntityManagerHolder holder)) {
+            return null;
+        }
+        DataSource dataSource = factory.getDataSource();
+        if (dataSource == null) {
+            return null;
+        }
+        SessionImplementor session = holder.getEntityManager().unwrap(SessionImplementor.class);
+        // Any managed entity may have a changed key. Session.isDirty() could tell, but runs cascades and callbacks.
+        if (session.getStatistics().getEntityCount() > 0) {
+            return new Session(dataSource, true, null);
+        }
+        LogicalConnectionImplementor held = session.getJdbcCoordinator().getLogicalConnection();
+        return new Session(dataSource, false, held.isPhysicallyConnected() ? held.getPhysicalConnection() : null);
+    }
+}

@@ -1,0 +1,23 @@
+package io.github.bloomguard.spring.mapping;
+
+import io.github.bloomguard.jdbc.KeyColumns;
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+
+/** What one persistence framework knows about guarded methods. Both methods refuse with a {@link GuardException}. */
+public interface Mapping {
+
+    /**
+     * Describes a method that this framework implements.
+     *
+     * @param target the object behind the guard's proxy
+     * @return null if the method is not this framework's
+     */
+    @Nullable Finder finder(Object target, Method method);
+
+    /** Refuses columns that code written on this framework may compare with something other than the key it is given. */
+    default void requirePlain(KeyColumns columns) {}
+
+    /** Returns once the framework has created whatever tables it creates. */
+    default void awaitSchema() {}
+}

@@ -1,0 +1,103 @@
+package io.github.bloomguard.spring.method;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.spring.BloomGuarded;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * One guarded method of one class.
+ *
+ * @param method the method that runs
+ * @param annotated the method that carries the annotation, whose parameter names a key refers to
+ * @param owner the bean's class, or the interface of a bean that a framework implements
+ */
+public record Declaration(Class<?> owner, Method method, Method annotated, BloomGuarded annotation) {
+
+    /** Finds the declarations of a class, including those that no proxy can intercept, by {@link #canonical} method. */
+    public static Map<Method, Declaration> allOf(Class<?> type) {
+        Class<?> user = ClassUtils.getUserClass(type);
+        if (!AnnotationUtils.isCandidateClass(user, BloomGuarded.class)) {
+            return Map.of();
+        }
+        List<Class<?>> types = new ArrayList<>();
+        if (!Proxy.isProxyClass(user)) {
+            types.add(user);
+        }
+        types.addAll(ClassUtils.getAllInterfacesForClassAsSet(user));
+        Map<Method, Declaration> found = new HashMap<>();
+        for (Class<?> each : types) {
+            ReflectionUtils.doWithMethods(
+                    each,
+                    method -> {
+                        if (!annotationOf(method).isPresent()) {
+                            return;
+                        }
+                        Method runs = canonical(method, user);
+                        MergedAnnotation<BloomGuarded> nearest = annotationOf(runs);
+                        MergedAnnotation<BloomGuarded> merged = nearest.isPresent() ? nearest : annotationOf(method);
+                        Method annotated = merged.getSource() instanceof Method source ? source : method;
+                        found.putIfAbsent(runs, new Declaration(types.get(0), runs, annotated, merged.synthesize()));
+                    },
+                    ReflectionUtils.USER_DECLARED_METHODS);
+        }
+        return found;
+    }
+
+    /** The one method that stands for all the ways to name it: by an interface, a superclass or a bridge. */
+    public static Method canonical(Method method, Class<?> type) {
+        if (!Proxy.isProxyClass(type)) {
+            return AopUtils.getMostSpecificMethod(method, type);
+        }
+        for (Class<?> implemented : type.getInterfaces()) {
+            Method declared = ClassUtils.getMethodIfAvailable(implemented, method.getName(), method.getParameterTypes());
+            if (declared != null) {
+                return BridgeMethodResolver.findBridgedMethod(declared);
+            }
+        }
+        return method;
+    }
+
+    private static MergedAnnotation<BloomGuarded> annotationOf(Method method) {
+        return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).get(BloomGuarded.class);
+    }
+
+    ResolvableType parameterType(int index) {
+        return ResolvableType.forMethodParameter(method, index, owner);
+    }
+
+    /** Runs a step of start-up, putting this method's name before any refusal. */
+    public <T> T attempt(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (GuardException e) {
+            GuardException named = new GuardException("@BloomGuarded on " + this + ": " + e.getMessage());
+            if (e.getCause() != null) {
+                named.addSuppressed(e.getCause());
+            }
+            throw named;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return Arrays.stream(method.getParameterTypes())
+                .map(Class::getSimpleName)
+                .collect(Collectors.joining(", ", owner.getName() + "." + method.getName() + "(", ")"));
+    }
+}

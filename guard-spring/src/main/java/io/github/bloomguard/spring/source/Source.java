@@ -1,0 +1,70 @@
+package io.github.bloomguard.spring.source;
+
+import io.github.bloomguard.GuardException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.datasource.ShardingKeyDataSourceAdapter;
+import org.springframework.jdbc.datasource.UserCredentialsDataSourceAdapter;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.util.ClassUtils;
+
+/** A data source as the application uses it, with the pool that lies under Spring's wrappers. */
+public record Source(DataSource outermost, DataSource pool) {
+
+    /** Refuses a data source that chooses its database or its user call by call. */
+    public static Source of(DataSource dataSource) {
+        for (DataSource layer : layers(dataSource)) {
+            if (routes(layer)) {
+                throw new GuardException("its data source (" + layer.getClass().getName()
+                        + ") picks a database or a user for each call, so one filter cannot speak for it."
+                        + " Use a data source that always reaches the same database, or remove the annotation.");
+            }
+        }
+        return new Source(dataSource, poolOf(dataSource));
+    }
+
+    static DataSource poolOf(DataSource dataSource) {
+        DataSource layer = dataSource;
+        while (layer instanceof DelegatingDataSource wrapper && wrapper.getTargetDataSource() != null) {
+            layer = wrapper.getTargetDataSource();
+        }
+        return layer;
+    }
+
+    /** Whether a wrapper of the application's own takes part. It may only count or log, or it may switch tenants. */
+    boolean isDecorated() {
+        return layers(outermost).stream()
+                .anyMatch(layer -> layer instanceof DelegatingDataSource
+                        && !ClassUtils.getUserClass(layer).getName().startsWith("org.springframework."));
+    }
+
+    private static List<DataSource> layers(DataSource dataSource) {
+        return Stream.iterate(
+                        dataSource,
+                        Objects::nonNull,
+                        layer -> layer instanceof DelegatingDataSource wrapper ? wrapper.getTargetDataSource() : null)
+                .toList();
+    }
+
+    private static boolean routes(DataSource layer) {
+        if (layer instanceof LazyConnectionDataSourceProxy) {
+            // The replica has a setter but no getter.
+            return new DirectFieldAccessor(layer).getPropertyValue("readOnlyDataSource") != null;
+        }
+        if (layer instanceof DelegatingDataSource) {
+            return layer instanceof UserCredentialsDataSourceAdapter || layer instanceof ShardingKeyDataSourceAdapter;
+        }
+        try {
+            return layer instanceof AbstractRoutingDataSource || layer.isWrapperFor(AbstractRoutingDataSource.class);
+        } catch (SQLException e) {
+            throw new GuardException("its data source cannot say what it wraps (" + e.getMessage()
+                    + "). Name the pool's own bean with dataSource.");
+        }
+    }
+}
