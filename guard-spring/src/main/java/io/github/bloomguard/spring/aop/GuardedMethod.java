@@ -113,9 +113,11 @@ public final class GuardedMethod {
         if (!subclassed
                 && Arrays.stream(proxy.getProxiedInterfaces())
                         .flatMap(type -> Arrays.stream(type.getMethods()))
-                        .noneMatch(each -> Declaration.canonical(each, target.getClass()).equals(method))) {
-            throw new GuardException("it cannot be proxied, since the bean is proxied by interface and none declares it."
-                    + " Add it to one, or set spring.aop.proxy-target-class=true.");
+                        .noneMatch(each ->
+                                Declaration.canonical(each, target.getClass()).equals(method))) {
+            throw new GuardException(
+                    "it cannot be proxied, since the bean is proxied by interface and none declares it."
+                            + " Add it to one, or set spring.aop.proxy-target-class=true.");
         }
     }
 }

@@ -52,8 +52,9 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys) {
                 }
                 Advice advice = advisor.getAdvice();
                 if (isA(advice, name -> name.startsWith("org.springframework.security."))) {
-                    throw new GuardException("method security runs after the guard, which would answer callers who have"
-                            + " no access. Use @EnableMethodSecurity, or give the security advice a higher precedence.");
+                    throw new GuardException(
+                            "method security runs after the guard, which would answer callers who have"
+                                    + " no access. Use @EnableMethodSecurity, or give the security advice a higher precedence.");
                 }
                 if (advice instanceof MethodInterceptor validator && isA(advice, VALIDATORS::contains)) {
                     validators.add(validator);

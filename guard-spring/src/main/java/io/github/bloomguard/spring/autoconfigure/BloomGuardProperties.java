@@ -70,8 +70,9 @@ record BloomGuardProperties(
         if (names.contains(entry)) {
             return entry;
         }
-        List<String> matches =
-                names.stream().filter(name -> relaxed(name).equals(relaxed(entry))).toList();
+        List<String> matches = names.stream()
+                .filter(name -> relaxed(name).equals(relaxed(entry)))
+                .toList();
         if (matches.size() != 1) {
             throw new GuardException("bloom-guard.guards." + entry + " matches "
                     + (matches.isEmpty() ? "no guard" : "several guards") + ". Use one of " + names + ".");

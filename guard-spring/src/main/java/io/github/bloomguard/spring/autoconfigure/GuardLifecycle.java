@@ -5,7 +5,7 @@ import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.JdbcGuards;
-import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.aop.GuardAdvisor;
 import io.github.bloomguard.spring.aop.GuardedMethod;
 import io.github.bloomguard.spring.aop.Plan;
@@ -87,11 +87,14 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         Map<GuardedMethod, Lookup> lookups = read(methods, sources);
 
         Map<Subject, KeyColumns> subjects = new LinkedHashMap<>();
-        lookups.values().forEach(lookup -> subjects.putIfAbsent(Subject.of(lookup, sources), lookup.key().columns()));
+        lookups.values()
+                .forEach(lookup -> subjects.putIfAbsent(
+                        Subject.of(lookup, sources), lookup.key().columns()));
         Map<Subject, String> names = Subject.names(subjects);
         Map<String, GuardSettings> settings = properties.settingsOf(new LinkedHashSet<>(names.values()));
 
-        List<Sessions> sessions = beans.getBeanProvider(Sessions.class).orderedStream().toList();
+        List<Sessions> sessions =
+                beans.getBeanProvider(Sessions.class).orderedStream().toList();
         Map<String, Guard> guards = new HashMap<>();
         Map<GuardedMethod, Plan> plans = new HashMap<>();
         lookups.forEach((method, lookup) -> {
@@ -113,14 +116,17 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
     }
 
     private Map<GuardedMethod, Lookup> read(List<GuardedMethod> methods, Sources sources) {
-        List<Mapping> mappings = beans.getBeanProvider(Mapping.class).orderedStream().toList();
+        List<Mapping> mappings =
+                beans.getBeanProvider(Mapping.class).orderedStream().toList();
         mappings.forEach(Mapping::awaitSchema);
         Map<GuardedMethod, Lookup> lookups = new LinkedHashMap<>();
         Set<Declaration> seen = new HashSet<>();
         for (GuardedMethod method : methods) {
             Declaration declaration = method.declaration();
             lookups.put(method, declaration.attempt(() -> {
-                if (!seen.add(declaration) && sources.areSeveral() && !declaration.annotation().dataSource().isEmpty()) {
+                if (!seen.add(declaration)
+                        && sources.areSeveral()
+                        && !declaration.annotation().dataSource().isEmpty()) {
                     throw new GuardException("several beans share this annotation, and they may not all read '"
                             + declaration.annotation().dataSource() + "'. Give each bean a class of its own.");
                 }

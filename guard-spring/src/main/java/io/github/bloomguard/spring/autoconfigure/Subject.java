@@ -1,6 +1,6 @@
 package io.github.bloomguard.spring.autoconfigure;
 
-import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.method.Lookup;
 import io.github.bloomguard.spring.source.Sources;
 import java.util.ArrayList;
@@ -20,7 +20,11 @@ record Subject(DataSource pool, String dataSourceName, String schema, String tab
     static Subject of(Lookup lookup, Sources sources) {
         KeyColumns key = lookup.key().columns();
         return new Subject(
-                lookup.source().pool(), sources.nameOf(lookup.source()), key.schema(), key.table(), Set.copyOf(key.columns()));
+                lookup.source().pool(),
+                sources.nameOf(lookup.source()),
+                key.schema(),
+                key.table(),
+                Set.copyOf(key.columns()));
     }
 
     /** Names each subject by its table and columns. Namesakes get their data source or schema in front, then a number. */
@@ -33,8 +37,9 @@ record Subject(DataSource pool, String dataSourceName, String schema, String tab
         Set<String> taken = new HashSet<>();
         namesakes.forEach((plain, group) -> {
             for (Subject subject : group) {
-                String wanted = lower(subject.prefix(group, Subject::dataSourceName) + subject.prefix(group, Subject::schema))
-                        + plain;
+                String wanted =
+                        lower(subject.prefix(group, Subject::dataSourceName) + subject.prefix(group, Subject::schema))
+                                + plain;
                 String name = wanted;
                 for (int number = 2; !taken.add(name); number++) {
                     name = wanted + "-" + number;

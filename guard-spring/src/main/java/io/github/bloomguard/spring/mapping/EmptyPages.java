@@ -20,8 +20,8 @@ public final class EmptyPages {
         int parameter = IntStream.range(0, method.getParameterCount())
                 .filter(index -> Pageable.class.isAssignableFrom(method.getParameterTypes()[index]))
                 .findFirst()
-                .orElseThrow(() -> new GuardException(
-                        "it returns a " + type.getSimpleName() + " but takes no Pageable to put in an empty one. Add one."));
+                .orElseThrow(() -> new GuardException("it returns a " + type.getSimpleName()
+                        + " but takes no Pageable to put in an empty one. Add one."));
         return arguments -> {
             Pageable pageable = arguments[parameter] instanceof Pageable given ? given : Pageable.unpaged();
             return type == Page.class

@@ -1,6 +1,6 @@
 package io.github.bloomguard.spring.mapping;
 
-import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.source.Sessions;
 import jakarta.persistence.EntityManagerFactory;
 import java.lang.reflect.Method;

@@ -1,7 +1,7 @@
 package io.github.bloomguard.spring.mapping;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.mapping.Finder.Condition;
 import io.github.bloomguard.spring.mapping.Finder.Equality;
 import io.github.bloomguard.spring.mapping.Finder.Unusable;
@@ -52,8 +52,10 @@ final class HibernateModel {
 
     Condition id(Class<?> entity, Class<?> argument) {
         if (Arrays.stream(entity.getAnnotations())
-                .anyMatch(annotation -> CUSTOM_LOADERS.contains(annotation.annotationType().getSimpleName()))) {
-            return new Unusable(entity.getSimpleName() + " is loaded by a query of its own. Guard a derived query instead.");
+                .anyMatch(annotation ->
+                        CUSTOM_LOADERS.contains(annotation.annotationType().getSimpleName()))) {
+            return new Unusable(
+                    entity.getSimpleName() + " is loaded by a query of its own. Guard a derived query instead.");
         }
         EntityPersister persister = sessions.getMappingMetamodel().getEntityDescriptor(entity);
         return condition(persister, persister.getIdentifierMapping(), "the id", 0, argument);

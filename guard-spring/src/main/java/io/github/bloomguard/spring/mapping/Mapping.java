@@ -1,6 +1,6 @@
 package io.github.bloomguard.spring.mapping;
 
-import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,8 @@ public interface Mapping {
      * @param target the object behind the guard's proxy
      * @return null if the method is not this framework's
      */
-    @Nullable Finder finder(Object target, Method method);
+    @Nullable
+    Finder finder(Object target, Method method);
 
     /** Refuses columns that code written on this framework may compare with something other than the key it is given. */
     default void requirePlain(KeyColumns columns) {}

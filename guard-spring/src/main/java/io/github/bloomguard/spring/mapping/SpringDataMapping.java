@@ -25,7 +25,6 @@ import org.springframework.core.Ordered;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.jpa.repository.Query;
-import org.springframework.data.jpa.repository.query.JpaQueryMethod;
 import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
 import org.springframework.data.jpa.repository.support.SimpleJpaRepository;
 import org.springframework.data.repository.core.RepositoryInformation;
@@ -103,13 +102,15 @@ public final class SpringDataMapping implements Mapping, Ordered {
         for (Part part : tree.getParts()) {
             String path = pathOf(part);
             if (part.getType() != Part.Type.SIMPLE_PROPERTY && part.getType() != Part.Type.IN) {
-                conditions.add(new Unusable("the condition on '" + path + "' is " + part.getType().name()
+                conditions.add(new Unusable("the condition on '" + path + "' is "
+                        + part.getType().name()
                         + ", which is not an equality. Guard a method that compares the key with Is, Equals or In."));
             } else if (part.shouldIgnoreCase() != Part.IgnoreCaseType.NEVER) {
                 conditions.add(new Unusable("IgnoreCase on '" + path
                         + "' is not supported. Store the key in one case and look it up exactly."));
             } else {
-                int parameter = query.getParameters().getBindableParameter(bound).getIndex();
+                int parameter =
+                        query.getParameters().getBindableParameter(bound).getIndex();
                 conditions.add(model.attribute(
                         repository.getDomainType(), path, parameter, keyType(method, parameter, repository)));
             }
@@ -135,7 +136,8 @@ public final class SpringDataMapping implements Mapping, Ordered {
         Result result;
         if (type == Boolean.class
                 && (method.getName().startsWith("exists")
-                        || (annotation != null && TESTS_EXISTENCE.matcher(annotation.value()).find()))) {
+                        || (annotation != null
+                                && TESTS_EXISTENCE.matcher(annotation.value()).find()))) {
             result = Result.EXISTS;
         } else if (method.getName().matches("count([A-Z].*)?") && !Iterable.class.isAssignableFrom(type)) {
             result = Result.COUNT;

@@ -6,5 +6,6 @@ import org.jspecify.annotations.Nullable;
 /** What a method gives, or throws, when it finds nothing. */
 public interface Answer {
 
-    @Nullable Object to(MethodInvocation call) throws Throwable;
+    @Nullable
+    Object to(MethodInvocation call) throws Throwable;
 }

@@ -50,7 +50,8 @@ final class Answers {
         Answer value = finder == null ? handWritten(declaration, type) : framework(declaration, type, finder.result());
         Answer answer = future ? call -> CompletableFuture.completedFuture(value.to(call)) : value;
         if (finder != null && finder.needsTransaction()) {
-            return call -> TransactionSynchronizationManager.isActualTransactionActive() ? answer.to(call) : call.proceed();
+            return call ->
+                    TransactionSynchronizationManager.isActualTransactionActive() ? answer.to(call) : call.proceed();
         }
         return answer;
     }
@@ -88,8 +89,9 @@ final class Answers {
             // Where null is not allowed, the repository's own check runs around this and throws.
             return call -> null;
         }
-        throw new GuardException("what the repository gives as " + type.getSimpleName() + " when no row matches cannot"
-                + " be known. Return the entity, an Optional or a List, a number from count…, or a boolean from exists….");
+        throw new GuardException(
+                "what the repository gives as " + type.getSimpleName() + " when no row matches cannot"
+                        + " be known. Return the entity, an Optional or a List, a number from count…, or a boolean from exists….");
     }
 
     private static @Nullable Answer empty(Declaration declaration, Class<?> type) {
@@ -155,6 +157,7 @@ final class Answers {
                 : returned;
         return Stream.of(method.getAnnotations(), returned.getAnnotations(), value.getAnnotations())
                 .flatMap(Arrays::stream)
-                .anyMatch(annotation -> annotation.annotationType().getSimpleName().equals("Nullable"));
+                .anyMatch(annotation ->
+                        annotation.annotationType().getSimpleName().equals("Nullable"));
     }
 }

@@ -65,7 +65,8 @@ public record Declaration(Class<?> owner, Method method, Method annotated, Bloom
             return AopUtils.getMostSpecificMethod(method, type);
         }
         for (Class<?> implemented : type.getInterfaces()) {
-            Method declared = ClassUtils.getMethodIfAvailable(implemented, method.getName(), method.getParameterTypes());
+            Method declared =
+                    ClassUtils.getMethodIfAvailable(implemented, method.getName(), method.getParameterTypes());
             if (declared != null) {
                 return BridgeMethodResolver.findBridgedMethod(declared);
             }
@@ -74,7 +75,8 @@ public record Declaration(Class<?> owner, Method method, Method annotated, Bloom
     }
 
     private static MergedAnnotation<BloomGuarded> annotationOf(Method method) {
-        return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).get(BloomGuarded.class);
+        return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+                .get(BloomGuarded.class);
     }
 
     ResolvableType parameterType(int index) {

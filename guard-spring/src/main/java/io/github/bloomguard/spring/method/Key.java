@@ -2,7 +2,7 @@ package io.github.bloomguard.spring.method;
 
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.JdbcGuards;
-import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.mapping.Finder.Condition;
 import io.github.bloomguard.spring.mapping.Finder.Equality;
@@ -42,7 +42,9 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
     public Key inOrderOf(KeyColumns other) {
         return new Key(
                 other,
-                other.columns().stream().map(name -> parts.get(columns.columns().indexOf(name))).toList());
+                other.columns().stream()
+                        .map(name -> parts.get(columns.columns().indexOf(name)))
+                        .toList());
     }
 
     /** The key of a method whose query the user wrote. */
@@ -73,8 +75,8 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
         Key key = of(declaration, chosen, database);
         if (!annotation.table().isEmpty()
                 && !database.resolve(annotation.table(), columnsOf(chosen)).equals(key.columns())) {
-            throw new GuardException("the query reads " + chosen.get(0).table() + ", not " + annotation.table()
-                    + ". Remove table.");
+            throw new GuardException(
+                    "the query reads " + chosen.get(0).table() + ", not " + annotation.table() + ". Remove table.");
         }
         if (annotation.key().length > 0 && !indexes(expressions(declaration)).equals(indexes(key.parts()))) {
             throw new GuardException("key is not what the query compares the column with. Remove key.");
@@ -96,7 +98,9 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
         for (String column : annotation.column()) {
             KeyColumns wanted = database.resolve(table, List.of(column));
             chosen.add(usable.stream()
-                    .filter(equality -> resolved(List.of(equality), database).filter(wanted::equals).isPresent())
+                    .filter(equality -> resolved(List.of(equality), database)
+                            .filter(wanted::equals)
+                            .isPresent())
                     .findFirst()
                     .orElseThrow(() -> new GuardException("the query has no equality on " + table + "." + column
                             + ". Name a column among " + columnsOf(usable) + "."
@@ -108,7 +112,8 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
     }
 
     /** The smallest set of conditions that a unique index covers. */
-    private static Optional<List<Equality>> unique(Declaration declaration, List<Equality> usable, JdbcGuards database) {
+    private static Optional<List<Equality>> unique(
+            Declaration declaration, List<Equality> usable, JdbcGuards database) {
         int count = Math.min(usable.size(), MAX_SEARCHED);
         return IntStream.range(1, 1 << count)
                 .boxed()
@@ -117,9 +122,11 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
                         .filter(index -> (mask & (1 << index)) != 0)
                         .mapToObj(usable::get)
                         .toList())
+                .filter(subset -> subset.size() == 1
+                        || subset.stream()
+                                .noneMatch(each -> partOf(declaration, each).isMany()))
                 .filter(subset ->
-                        subset.size() == 1 || subset.stream().noneMatch(each -> partOf(declaration, each).isMany()))
-                .filter(subset -> resolved(subset, database).filter(database::isUnique).isPresent())
+                        resolved(subset, database).filter(database::isUnique).isPresent())
                 .findFirst();
     }
 
@@ -163,7 +170,8 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
 
     private static List<KeyPart> parameters(Declaration declaration) {
         return IntStream.range(0, declaration.method().getParameterCount())
-                .filter(index -> !SHAPING.contains(declaration.parameterType(index).toClass().getName()))
+                .filter(index -> !SHAPING.contains(
+                        declaration.parameterType(index).toClass().getName()))
                 .<KeyPart>mapToObj(index -> new KeyPart.Parameter(index, declaration.parameterType(index)))
                 .toList();
     }

@@ -64,7 +64,8 @@ final class KeyExpression implements KeyPart {
         try {
             expression = new SpelExpressionParser().parseRaw(text);
         } catch (ParseException | IllegalArgumentException | IllegalStateException e) {
-            throw new GuardException("the key \"" + text + "\" is not valid SpEL (" + e.getMessage() + "). Correct it.");
+            throw new GuardException(
+                    "the key \"" + text + "\" is not valid SpEL (" + e.getMessage() + "). Correct it.");
         }
         KeyExpression key = new KeyExpression(declaration, expression);
         Integer index =
@@ -125,7 +126,9 @@ final class KeyExpression implements KeyPart {
                 && Stream.of(ClassUtils.resolvePrimitiveIfNecessary(subject.toClass()), Object.class)
                         .flatMap(owner -> Arrays.stream(owner.getMethods()))
                         .noneMatch(method -> method.getName().equals(call.getName()))) {
-            throw unresolved(call.getName() + "()", "Use a public method of " + subject.toClass().getSimpleName());
+            throw unresolved(
+                    call.getName() + "()",
+                    "Use a public method of " + subject.toClass().getSimpleName());
         }
         ResolvableType inner = node instanceof Projection || node instanceof Selection ? UNKNOWN : scope;
         for (int index = 0; index < node.getChildCount(); index++) {
@@ -142,7 +145,8 @@ final class KeyExpression implements KeyPart {
         if (index == null) {
             throw unresolved(
                     "#" + name,
-                    "Use one of #" + String.join(", #", variables.keySet()) + "; names need the -parameters compiler flag");
+                    "Use one of #" + String.join(", #", variables.keySet())
+                            + "; names need the -parameters compiler flag");
         }
         return declaration.parameterType(index);
     }
@@ -171,8 +175,8 @@ final class KeyExpression implements KeyPart {
     }
 
     private GuardException unresolved(String name, String mend) {
-        return new GuardException(
-                "'" + name + "' in the key \"" + expression.getExpressionString() + "\" does not resolve. " + mend + ".");
+        return new GuardException("'" + name + "' in the key \"" + expression.getExpressionString()
+                + "\" does not resolve. " + mend + ".");
     }
 
     private static String nameOf(VariableReference variable) {

@@ -7,7 +7,8 @@ import org.springframework.util.ClassUtils;
 /** Reads the value for one column from a call's arguments. */
 public interface KeyPart {
 
-    @Nullable Object read(@Nullable Object[] arguments);
+    @Nullable
+    Object read(@Nullable Object[] arguments);
 
     /** The declared type of what is read, which is {@code Object} if it cannot be told. */
     ResolvableType type();
@@ -22,7 +23,9 @@ public interface KeyPart {
     default Class<?> keyType() {
         ResolvableType one = !isMany()
                 ? type()
-                : type().isArray() ? type().getComponentType() : type().as(Iterable.class).getGeneric();
+                : type().isArray()
+                        ? type().getComponentType()
+                        : type().as(Iterable.class).getGeneric();
         return ClassUtils.resolvePrimitiveIfNecessary(one.toClass());
     }
 

@@ -68,8 +68,9 @@ public record Lookup(Source source, Key key, Answer answer, boolean separable) {
                 throw new GuardException("suspending functions are not supported. Guard the blocking method it calls.");
             }
             if (givesAccess(parameter)) {
-                throw new GuardException("it is handed its own " + parameter.getSimpleName() + ", whose database and"
-                        + " transaction the guard cannot see. Inject it into the bean and let Spring manage transactions.");
+                throw new GuardException(
+                        "it is handed its own " + parameter.getSimpleName() + ", whose database and"
+                                + " transaction the guard cannot see. Inject it into the bean and let Spring manage transactions.");
             }
         }
     }

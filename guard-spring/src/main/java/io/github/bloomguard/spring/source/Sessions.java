@@ -8,11 +8,15 @@ import org.jspecify.annotations.Nullable;
 public interface Sessions {
 
     /** Describes an entry of Spring's transaction resources, or gives null if it is not this framework's. */
-    @Nullable Session inspect(Object key, Object resource);
+    @Nullable
+    Session inspect(Object key, Object resource);
 
     /**
      * @param mayHoldWork whether it could send writes before its next query
      * @param connection the connection it holds now, if any
      */
-    record Session(DataSource dataSource, boolean mayHoldWork, @Nullable Connection connection) {}
+    record Session(
+            DataSource dataSource,
+            boolean mayHoldWork,
+            @Nullable Connection connection) {}
 }

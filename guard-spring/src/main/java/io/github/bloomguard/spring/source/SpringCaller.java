@@ -130,11 +130,15 @@ public final class SpringCaller implements Caller {
         try (Connection connection = pool.getConnection()) {
             return Destination.of(connection);
         } catch (SQLException e) {
-            throw new GuardException("its data source gave no connection (" + e.getMessage() + "). Check its settings.");
+            throw new GuardException(
+                    "its data source gave no connection (" + e.getMessage() + "). Check its settings.");
         }
     }
 
-    private record Destination(@Nullable String url, @Nullable String user, @Nullable String schema) {
+    private record Destination(
+            @Nullable String url,
+            @Nullable String user,
+            @Nullable String schema) {
         static Destination of(Connection connection) throws SQLException {
             return new Destination(
                     connection.getMetaData().getURL(), connection.getMetaData().getUserName(), connection.getSchema());

@@ -1,0 +1,61 @@
+package io.github.bloomguard.spring;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final String JDBC = "io.github.bloomguard.jdbc..";
+    private static final String SPRING = "io.github.bloomguard.spring..";
+    private static final JavaClasses SOURCE = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("io.github.bloomguard");
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("io.github.(**)").should().beFreeOfCycles().check(SOURCE);
+    }
+
+    @Test
+    void theCoreKnowsNoJdbc() {
+        confine(List.of("java.sql..", "javax.sql..", "com.zaxxer..", JDBC), JDBC, SPRING);
+    }
+
+    @Test
+    void onlyTheSpringModuleKnowsSpring() {
+        confine(List.of("org.springframework..", "org.aopalliance..", SPRING), SPRING);
+    }
+
+    @Test
+    void onlyTheJdbcModuleKnowsADatabase() {
+        confine(List.of("org.h2..", "org.postgresql.."), JDBC);
+    }
+
+    @Test
+    void optionalLibrariesStayInTheirPackages() {
+        confine(
+                List.of(
+                        "org.hibernate..",
+                        "jakarta.persistence..",
+                        "org.springframework.data..",
+                        "org.springframework.orm.."),
+                "..spring.mapping");
+        confine(List.of("org.springframework.boot.actuate.."), "..spring.actuate", "..spring.autoconfigure");
+        confine(List.of("org.springframework.security..", "jakarta.validation..", "org.apache.ibatis.."));
+    }
+
+    private static void confine(List<String> used, String... users) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(users)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(used.toArray(String[]::new))
+                .check(SOURCE);
+    }
+}

@@ -1,0 +1,259 @@
+package io.github.bloomguard.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
+import org.hibernate.engine.jdbc.connections.spi.AbstractDataSourceBasedMultiTenantConnectionProviderImpl;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.FilterType;
+import org.springframework.data.jpa.repository.JpaRepository;
+import org.springframework.data.jpa.repository.Modifying;
+import org.springframework.data.jpa.repository.Query;
+import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
+import org.springframework.data.repository.Repository;
+import org.springframework.data.util.Streamable;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+class JpaRefusalTest {
+    private static ConfigurableApplicationContext hibernate;
+
+    @BeforeAll
+    static void start() {
+        hibernate = Apps.boot(Apps.Boot.class);
+    }
+
+    @AfterAll
+    static void stop() {
+        hibernate.close();
+    }
+
+    interface Products extends Repository<Product, Long> {}
+
+    interface Or extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        List<Product> findBySkuOrName(String sku, String name);
+    }
+
+    interface Like extends Products {
+        @BloomGuarded
+        List<Product> findBySkuContaining(String sku);
+    }
+
+    interface Not extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        List<Product> findBySkuNotAndShelf(String sku, int shelf);
+    }
+
+    interface IgnoreCase extends Products {
+        @BloomGuarded
+        List<Product> findBySkuAndNameAllIgnoreCase(String sku, String name);
+    }
+
+    interface Declared extends Products {
+        @BloomGuarded
+        @Query("select p from Product p where p.name = ?1")
+        List<Product> findBySku(String sku);
+    }
+
+    interface NamedQuery extends Products {
+        @BloomGuarded
+        List<Product> findByName(String name);
+    }
+
+    interface Default extends Products {
+        @BloomGuarded
+        default List<Product> findBySku(String sku) {
+            return List.of();
+        }
+    }
+
+    interface Enumerated extends Products {
+        @BloomGuarded
+        List<Product> findByState(Thread.State state);
+    }
+
+    interface Converted extends Products {
+        @BloomGuarded
+        List<Product> findByConverted(String value);
+    }
+
+    interface ConvertedInQuery extends Products {
+        @BloomGuarded(table = "product", column = "converted")
+        @Query("select p from Product p where p.converted = ?1")
+        List<Product> find(String value);
+    }
+
+    interface Transformed extends Products {
+        @BloomGuarded
+        List<Product> findByTransformed(String value);
+    }
+
+    interface Formula extends Products {
+        @BloomGuarded
+        List<Product> findByShouted(String value);
+    }
+
+    interface Narrowed extends Products {
+        @BloomGuarded
+        List<Product> findByShelf(long shelf);
+    }
+
+    interface Spread extends Repository<Product.Payment, Long> {
+        @BloomGuarded
+        Optional<Product.Payment> findById(Long id);
+    }
+
+    interface Reference extends JpaRepository<Product, Long> {
+        @Override
+        @BloomGuarded
+        Product getReferenceById(Long id);
+    }
+
+    interface Deletes extends Products {
+        @BloomGuarded
+        List<Product> deleteBySku(String sku);
+    }
+
+    interface Updates extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Modifying
+        @Query("update Product p set p.active = false where p.sku = ?1")
+        int retire(String sku);
+    }
+
+    interface Aggregate extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select count(p) from Product p where p.sku = ?1")
+        Long total(String sku);
+    }
+
+    interface Wrapper extends Products {
+        @BloomGuarded
+        Streamable<Product> findBySku(String sku);
+    }
+
+    interface OtherTable extends Products {
+        @BloomGuarded(table = "payment")
+        Optional<Product> findById(Long id);
+    }
+
+    interface OtherKey extends Products {
+        @BloomGuarded(key = "#name")
+        List<Product> findBySkuAndName(String sku, String name);
+    }
+
+    interface Throws extends Products {
+        @BloomGuarded(orThrow = IllegalStateException.class)
+        Product findBySku(String sku);
+    }
+
+    static Stream<Arguments> mistakes() {
+        return Stream.of(
+                arguments(Or.class, "with Or", "Split it"),
+                arguments(Like.class, "not an equality", "Is, Equals or In"),
+                arguments(Not.class, "no equality on product.sku", "Name a column"),
+                arguments(IgnoreCase.class, "IgnoreCase", "one case"),
+                arguments(Declared.class, "@Query", "Give table and column"),
+                arguments(NamedQuery.class, "named query", "Give table and column"),
+                arguments(Default.class, "default method", "Give table and column"),
+                arguments(Enumerated.class, "an enum", "Guard another column"),
+                arguments(Converted.class, "a converter", "Guard another column"),
+                arguments(ConvertedInQuery.class, "a converter", "Guard another column"),
+                arguments(Transformed.class, "@ColumnTransformer", "Guard another column"),
+                arguments(Formula.class, "a formula", "basic attributes"),
+                arguments(Narrowed.class, "converts the Long", "as Integer"),
+                arguments(Spread.class, "several tables", "SINGLE_TABLE"),
+                arguments(Reference.class, "does not look a row up", "findById"),
+                arguments(Deletes.class, "changes rows", "Remove the annotation"),
+                arguments(Updates.class, "changes rows", "Remove the annotation"),
+                arguments(Aggregate.class, "cannot be known", "Return the entity"),
+                arguments(Wrapper.class, "cannot be known", "Return the entity"),
+                arguments(OtherTable.class, "not payment", "Remove table"),
+                arguments(OtherKey.class, "not what the query compares", "Remove key"),
+                arguments(Throws.class, "would not throw", "Remove orThrow"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("mistakes")
+    void namesTheMethodTheCauseAndTheMend(Class<?> repository, String cause, String mend) {
+        assertThat(Apps.refusal(() -> Apps.repository(hibernate, repository)))
+                .contains(repository.getName() + "." + repository.getDeclaredMethods()[0].getName() + "(", cause, mend);
+    }
+
+    interface BySku {
+        @BloomGuarded
+        List<Product> findBySku(String sku);
+    }
+
+    /** Spring Data finds a fragment's implementation by this suffix. */
+    static class BySkuImpl implements BySku {
+        @Override
+        public List<Product> findBySku(String sku) {
+            return List.of();
+        }
+    }
+
+    interface Composed extends Products, BySku {}
+
+    @EnableJpaRepositories(
+            considerNestedRepositories = true,
+            includeFilters = @ComponentScan.Filter(type = FilterType.ASSIGNABLE_TYPE, classes = Composed.class))
+    static class WithFragment {}
+
+    @Test
+    void aFragmentIsNotADerivedQuery() {
+        assertThat(Apps.refusal(() -> Apps.boot(WithFragment.class))).contains("findBySku(", "Give table and column");
+    }
+
+    public static class Tenants extends AbstractDataSourceBasedMultiTenantConnectionProviderImpl<String>
+            implements CurrentTenantIdentifierResolver<String> {
+        private static final DataSource DATABASE = new DriverManagerDataSource("jdbc:h2:mem:tenants");
+
+        @Override
+        protected DataSource selectAnyDataSource() {
+            return DATABASE;
+        }
+
+        @Override
+        protected DataSource selectDataSource(String tenant) {
+            return DATABASE;
+        }
+
+        @Override
+        public String resolveCurrentTenantIdentifier() {
+            return "one";
+        }
+
+        @Override
+        public boolean validateExistingCurrentSessions() {
+            return false;
+        }
+    }
+
+    interface ById extends Products {
+        @BloomGuarded
+        Optional<Product> findById(Long id);
+    }
+
+    @Test
+    void refusesHibernatesMultiTenancy() {
+        try (var tenants = Apps.boot(
+                Apps.Boot.class,
+                "spring.jpa.properties.hibernate.multi_tenant_connection_provider=" + Tenants.class.getName(),
+                "spring.jpa.properties.hibernate.tenant_identifier_resolver=" + Tenants.class.getName())) {
+            assertThat(Apps.refusal(() -> Apps.repository(tenants, ById.class))).contains("findById(", "multi-tenancy");
+        }
+    }
+}
