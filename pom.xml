@@ -22,6 +22,7 @@
     <module>guard-core</module>
     <module>guard-jdbc</module>
     <module>guard-spring</module>
+    <module>sample-shop</module>
   </modules>
 
   <properties>

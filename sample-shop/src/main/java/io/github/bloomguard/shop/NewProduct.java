@@ -1,0 +1,42 @@
+package io.github.bloomguard.shop;
+
+import jakarta.validation.constraints.DecimalMax;
+import jakarta.validation.constraints.Digits;
+import jakarta.validation.constraints.NotBlank;
+import jakarta.validation.constraints.NotNull;
+import jakarta.validation.constraints.Pattern;
+import jakarta.validation.constraints.PositiveOrZero;
+import jakarta.validation.constraints.Size;
+import java.math.BigDecimal;
+
+/** The body of a POST. A SKU is limited to what stays the same as a segment of a URL's path. */
+record NewProduct(
+        @NotBlank(message = "is required")
+        @Size(max = 64, message = "must be at most {max} characters long")
+        @Pattern(
+                regexp = "([A-Za-z0-9][A-Za-z0-9._-]*)?",
+                message = "must start with a letter or digit and hold only A-Z, a-z, 0-9, '.', '_' and '-'")
+        String sku,
+
+        @NotBlank(message = "is required")
+        @Size(max = 200, message = "must be at most {max} characters long")
+        @Pattern(regexp = "[^\\p{Cc}\\p{Cs}]*", message = "must not hold control characters or broken Unicode")
+        String name,
+
+        @NotNull(message = "is required")
+        @PositiveOrZero(message = "must not be negative")
+        @DecimalMax(value = "99999999.99", message = "must be at most {value}")
+        @Digits(integer = Integer.MAX_VALUE, fraction = 2, message = "must have at most {fraction} decimal places")
+        BigDecimal price) {
+
+    NewProduct {
+        // 4.500 is as exact as 4.50. Validation comes later, so the price may still be missing.
+        if (price != null) {
+            price = price.stripTrailingZeros();
+        }
+    }
+
+    Product toProduct() {
+        return new Product(sku, name, price.setScale(2));
+    }
+}
