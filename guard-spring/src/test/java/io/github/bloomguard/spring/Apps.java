@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.GuardStatus;
-import io.github.bloomguard.Verdict;
 import io.github.bloomguard.spring.autoconfigure.BloomGuardAutoConfiguration;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Arrays;
@@ -110,12 +109,6 @@ final class Apps {
         return context.getBean(BloomGuards.class).statuses().stream()
                 .map(GuardStatus::name)
                 .toList();
-    }
-
-    static long rejections(ApplicationContext context) {
-        return context.getBean(BloomGuards.class).statuses().stream()
-                .mapToLong(status -> status.lookups().getOrDefault(Verdict.ABSENT, 0L))
-                .sum();
     }
 
     @EnableAutoConfiguration

@@ -224,6 +224,7 @@ class HandWrittenBeanTest {
     }
 
     @Test
+    @SuppressWarnings("StreamToIterable")
     void aOneShotIterableIsNotConsumed() {
         Iterable<String> once = Stream.of("no", "here")::iterator;
         assertThat(finders.all(once)).containsExactly("called", "no", "here");

@@ -115,6 +115,18 @@ class JpaRefusalTest {
         Optional<Product.Payment> findById(Long id);
     }
 
+    interface SpreadInQuery extends Repository<Product.Payment, Long> {
+        @BloomGuarded(table = "payment", column = "id")
+        @Query("select p from Payment p where p.id = ?1")
+        Optional<Product.Payment> find(Long id);
+    }
+
+    interface Grouped extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select count(p) from Product p where p.sku = ?1 group by p.sku")
+        Long countGrouped(String sku);
+    }
+
     interface Reference extends JpaRepository<Product, Long> {
         @Override
         @BloomGuarded
@@ -175,6 +187,8 @@ class JpaRefusalTest {
                 arguments(Formula.class, "a formula", "basic attributes"),
                 arguments(Narrowed.class, "converts the Long", "as Integer"),
                 arguments(Spread.class, "several tables", "SINGLE_TABLE"),
+                arguments(SpreadInQuery.class, "several tables", "SINGLE_TABLE"),
+                arguments(Grouped.class, "cannot be known", "Return the entity"),
                 arguments(Reference.class, "does not look a row up", "findById"),
                 arguments(Deletes.class, "changes rows", "Remove the annotation"),
                 arguments(Updates.class, "changes rows", "Remove the annotation"),

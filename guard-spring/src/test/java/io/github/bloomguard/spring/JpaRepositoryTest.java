@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.hibernate.SessionFactory;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
@@ -71,17 +72,18 @@ class JpaRepositoryTest {
         List<Product> findAllById(Iterable<Long> ids);
 
         @BloomGuarded
-        Optional<Product> findBySku(String sku);
+        Optional<Product> findBySku(@Nullable String sku);
 
         @BloomGuarded
         @Cacheable("products")
         Optional<Product> findCachedBySku(String sku);
 
         @BloomGuarded
+        @Nullable
         Product getBySku(String sku);
 
         @BloomGuarded
-        <T> T readBySku(Class<T> type, String sku);
+        <T> @Nullable T readBySku(Class<T> type, String sku);
 
         @BloomGuarded
         boolean existsBySku(String sku);
@@ -133,11 +135,17 @@ class JpaRepositoryTest {
 
         @BloomGuarded(table = "public.Product", column = "sku")
         @Query("select p from Product p where p.sku = ?1")
+        @Nullable
         Product lookUp(String sku);
 
         @BloomGuarded(table = "product", column = "sku")
         @Query("select count(p) from Product p where p.sku = ?1")
         long countMatching(String sku);
+
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select p.active from Product p where p.sku = ?1")
+        @Nullable
+        Boolean isActive(String sku);
 
         @BloomGuarded(table = "product", column = "sku")
         default Optional<String> skuOf(String sku) {
@@ -208,6 +216,7 @@ class JpaRepositoryTest {
                 Named.of("quoted column", p -> p.products.findByQuoted(p.sku)),
                 Named.of("@Query", p -> p.products.lookUp(p.sku)),
                 Named.of("@Query count", p -> p.products.countMatching(p.sku)),
+                Named.of("@Query of a column", p -> p.products.isActive(p.sku)),
                 Named.of("default method", p -> p.products.skuOf(p.sku)));
     }
 
@@ -278,6 +287,7 @@ class JpaRepositoryTest {
     }
 
     @Test
+    @SuppressWarnings("StreamToIterable")
     void aOneShotIterableReachesTheRepositoryWhole() {
         Iterable<Long> once = Stream.of(1L, -1L)::iterator;
         Iterable<Long> control = Stream.of(1L, -1L)::iterator;

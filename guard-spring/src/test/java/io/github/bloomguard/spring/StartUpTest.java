@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,6 +17,7 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -109,6 +111,19 @@ class StartUpTest {
             assertThat(new JdbcTemplate(app.getBean(DataSource.class))
                             .queryForList("select * from information_schema.triggers"))
                     .isEmpty();
+        }
+    }
+
+    @Test
+    void anEnvironmentVariableCanNameAGuard() {
+        var variables = new SystemEnvironmentPropertySource(
+                "test-systemEnvironment", Map.of("BLOOMGUARD_GUARDS_ITEMCODE_MODE", "off"));
+        try (var app = Apps.small(context -> {
+            context.getEnvironment().getPropertySources().addFirst(variables);
+            context.registerBean("dataSource", HikariDataSource.class, Apps::itemDatabase);
+            context.register(Items.class);
+        })) {
+            assertThat(Items.goesThrough(app.getBean(Items.class))).isTrue();
         }
     }
 

@@ -22,7 +22,7 @@ public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
     private final transient Map<Class<?>, Map<Method, Declaration>> declarations = new ConcurrentHashMap<>();
     private transient volatile IdentityHashMap<Object, BeanPlans> plans = new IdentityHashMap<>();
 
-    /** @param subclassing whether proxies extend the bean's class, even where it has interfaces */
+    /** With {@code subclassing}, proxies extend a bean's class even where it has interfaces. */
     public GuardAdvisor(boolean subclassing) {
         setOrder(ORDER);
         setAdvice((MethodInterceptor) this::intercept);

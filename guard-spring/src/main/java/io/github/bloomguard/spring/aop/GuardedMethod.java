@@ -71,7 +71,7 @@ public final class GuardedMethod {
         return target;
     }
 
-    /** @param key the lookup's key, in the order of the guard's columns */
+    /** Prepares this method's calls. The key is the lookup's, in the order of the guard's columns. */
     public Plan plan(Lookup lookup, Key key, Guard guard, Caller caller) {
         return new Plan(
                 guard, caller, key.parts(), inner.around(lookup.answer()), lookup.separable() && inner.ignoresKeys());

@@ -22,6 +22,7 @@ import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.SingleTableEntityPersister;
+import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 import org.hibernate.type.CustomType;
 import org.hibernate.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
@@ -71,10 +72,15 @@ final class HibernateModel {
         return condition(persister, part, "'" + path + "'", parameter, argument);
     }
 
-    /** A query that the user wrote may go through any entity, so no entity may transform these columns. */
+    /** A query that the user wrote may go through any entity, so none may transform or spread these columns. */
     void requirePlain(KeyColumns columns) {
         requireOneTenant();
         sessions.getMappingMetamodel().forEachEntityDescriptor(persister -> {
+            if (persister instanceof UnionSubclassEntityPersister
+                    && persister.hasSubclasses()
+                    && mayName(persister.getMappedTableDetails().getTableName(), columns.table())) {
+                throw new GuardException(spread(persister));
+            }
             List<SelectableMapping> mapped = new ArrayList<>();
             persister.getIdentifierMapping().forEachSelectable((index, column) -> mapped.add(column));
             persister.forEachAttributeMapping(attribute -> {
@@ -104,8 +110,7 @@ final class HibernateModel {
     private static Condition condition(
             EntityPersister persister, @Nullable ModelPart part, String name, int parameter, Class<?> argument) {
         if (!(persister instanceof SingleTableEntityPersister)) {
-            return new Unusable(persister.getEntityName() + " is in a hierarchy that spreads over several tables."
-                    + " Use SINGLE_TABLE inheritance, or remove the annotation.");
+            return new Unusable(spread(persister));
         }
         if (!(part instanceof BasicValuedModelPart column) || column.isFormula()) {
             return new Unusable(name + " is an association, a composite or a formula, not a column."
@@ -155,6 +160,11 @@ final class HibernateModel {
         String bare = expression.replace("\"", "").toLowerCase(Locale.ROOT);
         String wanted = name.replace("\"", "").toLowerCase(Locale.ROOT);
         return bare.equals(wanted) || bare.endsWith("." + wanted);
+    }
+
+    private static String spread(EntityPersister persister) {
+        return persister.getEntityName() + " is in a hierarchy that spreads over several tables."
+                + " Use SINGLE_TABLE inheritance, or remove the annotation.";
     }
 
     private static String transformed(String name) {

@@ -45,6 +45,8 @@ import org.springframework.util.ReflectionUtils;
  */
 public final class SpringDataMapping implements Mapping, Ordered {
     private static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
+    private static final Pattern SELECTS_COLUMNS = Pattern.compile("(?i)\\s*select\\s[^(]*\\sfrom\\s");
+    private static final Pattern GROUPS = Pattern.compile("(?i)\\bgroup\\s+by\\b");
     private static final Pattern TESTS_EXISTENCE = Pattern.compile("(?i)\\b(count|exists)\\s*\\(");
 
     @Override
@@ -132,18 +134,23 @@ public final class SpringDataMapping implements Mapping, Ordered {
             throw writes();
         }
         Query annotation = AnnotatedElementUtils.findMergedAnnotation(method, Query.class);
+        String text = annotation == null ? "" : annotation.value();
         Class<?> type = valueType(method);
         Result result;
-        if (type == Boolean.class
+        if (type.isAnnotationPresent(Entity.class)
+                || (!isWrapper(type) && SELECTS_COLUMNS.matcher(text).lookingAt())) {
+            result = Result.ROWS;
+        } else if (GROUPS.matcher(text).find()) {
+            result = Result.CONTAINER;
+        } else if (type == Boolean.class
                 && (method.getName().startsWith("exists")
-                        || (annotation != null
-                                && TESTS_EXISTENCE.matcher(annotation.value()).find()))) {
+                        || TESTS_EXISTENCE.matcher(text).find())) {
             result = Result.EXISTS;
         } else if (method.getName().matches("count([A-Z].*)?") && !Iterable.class.isAssignableFrom(type)) {
             result = Result.COUNT;
         } else {
-            // Anything but an entity may be an aggregate, which gives a row even when none matches.
-            result = type.isAnnotationPresent(Entity.class) ? Result.ROWS : Result.CONTAINER;
+            // It may be an aggregate, which gives a row even when none matches.
+            result = Result.CONTAINER;
         }
         return new Finder(model.dataSource(), List.of(), result, query.isStreamQuery());
     }

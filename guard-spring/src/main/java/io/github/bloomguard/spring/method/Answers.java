@@ -30,6 +30,7 @@ import org.springframework.util.NumberUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Works out a method's absent answer from its return type. */
+@SuppressWarnings("FutureReturnValueIgnored") // The futures go to the guarded method's caller.
 final class Answers {
     private static final Set<String> PAGES =
             Set.of("org.springframework.data.domain.Page", "org.springframework.data.domain.Slice");

@@ -93,6 +93,8 @@ final class KeyExpression implements KeyPart {
     }
 
     /**
+     * Checks the names in a node, and gives its type as far as that can be told.
+     *
      * @param subject what a property or a method at this node is looked up on
      * @param scope the subject of the expressions nested in this node
      */

@@ -12,6 +12,8 @@ public interface Sessions {
     Session inspect(Object key, Object resource);
 
     /**
+     * One bound session.
+     *
      * @param mayHoldWork whether it could send writes before its next query
      * @param connection the connection it holds now, if any
      */

@@ -21,6 +21,8 @@ public final class Sources {
     }
 
     /**
+     * Finds the data source that a method reads.
+     *
      * @param name the bean that the annotation names, or empty
      * @param known the data source that the method's framework uses, if there is one
      */
