@@ -6,6 +6,8 @@ public interface ChangeFeed extends AutoCloseable {
     /**
      * Checks that the table can be guarded and starts reporting. Called before every scan, always with the same
      * listener. If reporting had a gap, the listener must have heard of it before {@link #confirm} vouches again.
+     *
+     * @throws GuardException if the user must mend something; any other exception is taken to be passing
      */
     void attach(Listener listener) throws Exception;
 

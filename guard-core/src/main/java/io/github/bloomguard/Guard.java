@@ -48,18 +48,18 @@ public final class Guard implements AutoCloseable {
      *
      * @param executor runs the rebuilds; guards that share a single thread rebuild one at a time. It must outlive the
      *     guard.
-     * @throws GuardException if the feed cannot be attached
+     * @throws GuardException if the feed refuses the table
      */
     public static Guard start(
             String name, GuardSettings settings, KeySource source, ChangeFeed feed, ScheduledExecutorService executor) {
         Guard guard = new Guard(name, settings, source, feed, executor);
         try {
             feed.attach(guard.keeper);
-        } catch (Exception e) {
+        } catch (GuardException refusal) {
             guard.close();
-            throw e instanceof GuardException refusal
-                    ? refusal
-                    : new GuardException("The write hooks of " + name + " cannot be attached: " + e.getMessage(), e);
+            throw refusal;
+        } catch (Exception passing) {
+            // The first build attaches again, reports the failure and keeps trying.
         }
         var unused = guard.rebuild().whenComplete((built, failure) -> guard.warmUp.countDown());
         return guard;

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.jspecify.annotations.Nullable;
@@ -55,15 +56,21 @@ final class H2Scan implements KeySource {
     }
 
     private void read(ResultSet rows, Consumer<Object> keys) throws SQLException {
-        @Nullable Object[] values = new Object[key.columns().size()];
+        int[] positions = IntStream.rangeClosed(1, key.columns().size()).toArray();
         while (rows.next()) {
-            for (int part = 0; part < values.length; part++) {
-                values[part] = rows.getObject(part + 1);
-            }
-            Object canonical = key.canonicalOfRow(part -> values[part]);
+            Object canonical = keyOf(rows, positions, key);
             if (canonical != null) {
                 keys.accept(canonical);
             }
         }
+    }
+
+    /** Reads the key of the current row, for the scan and the trigger alike. */
+    static @Nullable Object keyOf(ResultSet row, int[] positions, KeyColumns key) throws SQLException {
+        @Nullable Object[] values = new Object[positions.length];
+        for (int part = 0; part < values.length; part++) {
+            values[part] = row.getObject(positions[part]);
+        }
+        return key.canonicalOfRow(part -> values[part]);
     }
 }

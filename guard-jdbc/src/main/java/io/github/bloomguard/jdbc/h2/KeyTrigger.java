@@ -2,20 +2,21 @@ package io.github.bloomguard.jdbc.h2;
 
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.h2.api.Trigger;
 import org.h2.table.Table;
+import org.h2.tools.TriggerAdapter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The trigger that reports a table's written rows to all of its guards in this JVM. H2 creates it by this name, which
  * database files store, so the name must not change.
  */
-public final class KeyTrigger implements Trigger {
+public final class KeyTrigger extends TriggerAdapter {
 
     /*
      * A table has one trigger however many guards watch it, and keeps it while they mend. H2 edits a table's list of
@@ -53,9 +54,9 @@ public final class KeyTrigger implements Trigger {
         }
     }
 
+    /** The adapter converts only the columns that are read. Converting a whole row can fail, and the write with it. */
     @Override
-    public void fire(
-            Connection connection, @Nullable Object @Nullable [] oldRow, @Nullable Object @Nullable [] newRow) {
+    public void fire(Connection connection, @Nullable ResultSet oldRow, @Nullable ResultSet newRow) {
         if (newRow != null) {
             for (Subscription subscription : subscriptions) {
                 subscription.written(newRow);

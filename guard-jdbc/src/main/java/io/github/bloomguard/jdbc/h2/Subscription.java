@@ -2,13 +2,14 @@ package io.github.bloomguard.jdbc.h2;
 
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.jdbc.table.KeyColumns;
-import java.util.List;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Objects;
 import org.h2.engine.Database;
 import org.h2.schema.TriggerObject;
 import org.h2.table.Column;
 import org.h2.table.Table;
-import org.jspecify.annotations.Nullable;
 
 /** One unbroken stretch of reporting, from one table's trigger to one guard. Once ended, it stays ended. */
 final class Subscription {
@@ -33,7 +34,9 @@ final class Subscription {
         this.trigger = trigger;
         this.names = key.columns().toArray(String[]::new);
         this.columns = key.columns().stream().map(table::getColumn).toArray(Column[]::new);
-        this.positions = List.of(columns).stream().mapToInt(Column::getColumnId).toArray();
+        this.positions = Arrays.stream(columns)
+                .mapToInt(column -> column.getColumnId() + 1)
+                .toArray();
     }
 
     Database database() {
@@ -46,13 +49,13 @@ final class Subscription {
     }
 
     /** Runs in the writer's thread, which must not fail whatever goes wrong here. */
-    void written(@Nullable Object[] row) {
+    void written(ResultSet row) {
         try {
-            Object canonical = key.canonicalOfRow(part -> row[positions[part]]);
+            Object canonical = H2Scan.keyOf(row, positions, key);
             if (canonical != null) {
                 listener.written(canonical);
             }
-        } catch (RuntimeException e) {
+        } catch (SQLException | RuntimeException e) {
             end("the key of a written row could not be read");
         }
     }

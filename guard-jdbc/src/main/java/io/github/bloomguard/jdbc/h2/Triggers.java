@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import org.h2.api.Trigger;
+import org.h2.engine.SessionLocal;
 import org.h2.schema.Schema;
 import org.h2.schema.TriggerObject;
 import org.h2.table.Table;
@@ -23,6 +24,7 @@ final class Triggers {
     private static final System.Logger LOG = System.getLogger(Triggers.class.getName());
     private static final int EVENTS = Trigger.INSERT | Trigger.UPDATE;
     private static final int DROP_ATTEMPTS = 10;
+    private static final int LOCK_TIMEOUT_MS = 50;
 
     /** Several applications in one JVM may guard one database. */
     private static final Object LOCK = new Object();
@@ -37,11 +39,19 @@ final class Triggers {
 
     Subscription subscribe(KeyColumns key, ChangeFeed.Listener listener) throws SQLException {
         synchronized (LOCK) {
-            try (Connection connection = pool.getConnection()) {
+            try (Connection connection = pool.getConnection();
+                    Unlock unlock = connection::rollback) {
                 Table table = H2Engine.table(connection, key.tableName());
+                // Keeps ALTER and DROP out, which H2 does not do for CREATE TRIGGER, and lets writers in. DDL commits,
+                // so the trigger is created on another connection.
+                connection.setAutoCommit(false);
+                table.lock(H2Engine.session(connection), Table.WRITE_LOCK);
+                if (H2Engine.table(connection, key.tableName()) != table) {
+                    throw new SQLException("Table " + key.tableName() + " is being altered.");
+                }
                 key.requireUnchangedIn(H2Engine.columns(table));
                 if (definitionsOn(table).isEmpty()) {
-                    create(connection, key.tableName());
+                    create(key.tableName());
                 }
                 List<TriggerObject> definitions = definitionsOn(table);
                 KeyTrigger trigger = KeyTrigger.on(table);
@@ -85,13 +95,15 @@ final class Triggers {
         synchronized (LOCK) {
             try (Connection connection = pool.getConnection();
                     Statement statement = connection.createStatement()) {
+                // Fails if the database has been closed, whose catalog would look empty.
                 statement.execute("SELECT 1");
                 for (Schema schema : H2Engine.database(connection).getAllSchemasNoMeta()) {
                     for (TriggerObject definition : List.copyOf(schema.getAllTriggers())) {
                         KeyTrigger trigger = isOurs(definition) ? KeyTrigger.on(definition.getTable()) : null;
                         if (trigger != null && trigger.subscriptions().isEmpty()) {
+                            // A database that was opened during shutdown has no hook to write its file.
                             statement.execute("DROP TRIGGER IF EXISTS "
-                                    + new TableName(schema.getName(), definition.getName()).sql());
+                                    + new TableName(schema.getName(), definition.getName()).sql() + "; CHECKPOINT");
                         }
                     }
                 }
@@ -99,14 +111,32 @@ final class Triggers {
         }
     }
 
-    private void create(Connection connection, TableName table) throws SQLException {
+    private void create(TableName table) throws SQLException {
         if (!install) {
             throw new GuardException("Table " + table + " has no write hook, and initialize-schema is never."
                     + " Set it to embedded, or run: " + createSql(table));
         }
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(createSql(table));
+        try (Connection connection = pool.getConnection();
+                Statement statement = connection.createStatement()) {
+            SessionLocal session = H2Engine.session(connection);
+            if (!session.getUser().isAdmin()) {
+                throw new GuardException("H2 lets only an admin create the trigger on " + table
+                        + ". Connect as one, or have one run: " + createSql(table));
+            }
+            // In a deadlock with a migration, this must be the one to give up.
+            int usual = session.getLockTimeout();
+            session.setLockTimeout(LOCK_TIMEOUT_MS);
+            try {
+                statement.execute(createSql(table));
+            } finally {
+                session.setLockTimeout(usual);
+            }
         }
+    }
+
+    private interface Unlock extends AutoCloseable {
+        @Override
+        void close() throws SQLException;
     }
 
     private static String createSql(TableName table) {

@@ -43,6 +43,25 @@ class H2HooksTest extends WriteHooksContract {
     }
 
     @Test
+    void aValueOfAnotherColumnNeverFailsAWriter() throws Exception {
+        database.execute("ALTER TABLE product ADD COLUMN weight decfloat INVISIBLE BEFORE id");
+        Guard guard = skuGuard();
+        database.execute("INSERT INTO product (sku, weight) VALUES ('new', 'NaN')");
+        assertThat(check(guard, "new")).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void mendingDoesNotFailAMigrationThatIsUnderWay() throws Exception {
+        Guard guard = skuGuard();
+        for (int round = 0; round < 1_000; round++) {
+            database.execute("DROP TABLE product", "CREATE TABLE product (sku varchar(40) UNIQUE)");
+            var unused = guard.rebuild();
+            database.execute("ALTER TABLE product ADD COLUMN extra int FIRST", "INSERT INTO product VALUES (1, 'new')");
+            assertThat(check(guard, "new")).isNotEqualTo(Verdict.ABSENT);
+        }
+    }
+
+    @Test
     void aDroppedTriggerIsNoticedAndCreatedAgain() throws Exception {
         Guard guard = skuGuard();
         database.execute("DROP TRIGGER \"" + triggerName() + '"', "INSERT INTO product (sku) VALUES ('unhooked')");
