@@ -47,7 +47,7 @@ final class ServerHome implements AutoCloseable {
 
     /** Makes a home for a server that shuts down on {@code stopSignal} without waiting for its clients. */
     static ServerHome create(String name, String stopSignal) {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Path folder = Files.createTempDirectory("bloom-guard-" + name + "-");
             ServerHome home = new ServerHome(folder, free.getLocalPort(), stopSignal);
             OPEN.add(home);
