@@ -3,12 +3,18 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -17,6 +23,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
+import org.springframework.data.repository.Repository;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -115,6 +122,141 @@ class DataSourceTest {
             assertThat(Items.goesThrough(items)).isFalse();
             switched.set(true);
             assertThat(items.exists("theirs")).isTrue();
+        }
+    }
+
+    /** A JDK proxy that forwards every call, even {@code equals}, and notes the names of the methods. */
+    private static <T> T noting(Class<T> type, T target, List<String> calls) {
+        return type.cast(Proxy.newProxyInstance(
+                DataSourceTest.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    calls.add(method.getName());
+                    try {
+                        return method.invoke(target, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                }));
+    }
+
+    @Test
+    void enforcesInATransactionBehindAProxyThatForwardsEquals() {
+        try (var pool = Apps.itemDatabase();
+                var app = Apps.small(context -> {
+                    context.registerBean(
+                            DataSource.class, () -> noting(DataSource.class, pool, new CopyOnWriteArrayList<>()));
+                    context.register(Items.class);
+                })) {
+            assertThat(goesThroughIn(
+                            app.getBean(DataSource.class),
+                            TransactionDefinition.ISOLATION_DEFAULT,
+                            app.getBean(Items.class)))
+                    .isFalse();
+        }
+    }
+
+    /** Notes each borrowing, and each call on a borrowed connection. */
+    static class Noting extends DelegatingDataSource {
+        final List<String> calls = new CopyOnWriteArrayList<>();
+
+        Noting(DataSource pool) {
+            super(pool);
+        }
+
+        @Override
+        public Connection getConnection() throws SQLException {
+            calls.add("getConnection");
+            return noting(Connection.class, super.getConnection(), calls);
+        }
+    }
+
+    @Test
+    void aWrapperThatLeavesConnectionsAloneNeedsNoneForAnAbsentKey() {
+        try (var app = wrapped(pool -> new DelegatingDataSource(pool) {})) {
+            app.getBean(HikariDataSource.class).close();
+            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+        }
+    }
+
+    @Test
+    void startUpSaysOnceWhatAWrapperCosts() {
+        Logger logger = Logger.getLogger(BloomGuards.class.getName());
+        List<String> lines = new ArrayList<>();
+        logger.setLevel(Level.INFO);
+        logger.setFilter(line -> !lines.add(line.getMessage()));
+        try {
+            wrapped(DelegatingDataSource::new).close();
+            assertThat(lines).isEmpty();
+            wrapped(Noting::new).close();
+            assertThat(lines).singleElement().asString().contains("borrows one", "dataSource =");
+        } finally {
+            logger.setFilter(null);
+            logger.setLevel(null);
+        }
+    }
+
+    static class OnPool {
+        @BloomGuarded(table = "product", column = "sku", dataSource = "pool")
+        public boolean exists(String sku) {
+            return true;
+        }
+    }
+
+    interface ProductsOnPool extends Repository<Product, Long> {
+        @BloomGuarded(dataSource = "pool")
+        boolean existsBySku(String sku);
+    }
+
+    static class WrappedPool {
+        @Bean
+        HikariDataSource pool() {
+            return Apps.itemDatabase();
+        }
+
+        @Bean
+        @Primary
+        Noting dataSource(HikariDataSource pool) {
+            return new Noting(pool);
+        }
+    }
+
+    @Test
+    void namingThePoolSparesTheWrappersConnections() {
+        try (var hibernate = Apps.boot(WrappedPool.class, "spring.jpa.hibernate.ddl-auto=create")) {
+            List<String> calls = hibernate.getBean(Noting.class).calls;
+            try (var app = Apps.repository(hibernate, ProductsOnPool.class)) {
+                calls.clear();
+                assertThat(app.getBean(ProductsOnPool.class).existsBySku("no")).isFalse();
+                assertThat(calls).isEmpty();
+            }
+            try (var app = Apps.repository(hibernate, OnPool.class)) {
+                calls.clear();
+                assertThat(app.getBean(OnPool.class).exists("no")).isFalse();
+                assertThat(calls).isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void asksForTheIsolationOnceInEachTransaction() {
+        try (var app = wrapped(Noting::new)) {
+            Noting dataSource = app.getBean("dataSource", Noting.class);
+            Items items = app.getBean(Items.class);
+            var transaction = new TransactionTemplate(new DataSourceTransactionManager(dataSource));
+            transaction.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+            dataSource.calls.clear();
+            transaction.executeWithoutResult(outer -> {
+                assertThat(Items.goesThrough(items)).isFalse();
+                transaction.executeWithoutResult(inner -> {
+                    new JdbcTemplate(dataSource)
+                            .execute("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+                    assertThat(Items.goesThrough(items)).isTrue();
+                    assertThat(Items.goesThrough(items)).isTrue();
+                });
+                assertThat(Items.goesThrough(items)).isFalse();
+            });
+            assertThat(dataSource.calls)
+                    .filteredOn("getTransactionIsolation"::equals)
+                    .hasSize(2);
         }
     }
 

@@ -24,6 +24,7 @@ import org.springframework.data.jpa.repository.Query;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.data.repository.Repository;
 import org.springframework.data.util.Streamable;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 class JpaRefusalTest {
@@ -151,6 +152,24 @@ class JpaRefusalTest {
         Long total(String sku);
     }
 
+    interface AggregateInOptional extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select count(p) from Product p where p.sku = ?1")
+        Optional<Long> total(String sku);
+    }
+
+    interface AggregateInList extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select sum(p.bin) from Product p where p.sku = ?1")
+        List<Long> total(String sku);
+    }
+
+    interface NegatedCount extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select count(p) = 0 from Product p where p.sku = ?1")
+        boolean isFree(String sku);
+    }
+
     interface Wrapper extends Products {
         @BloomGuarded
         Streamable<Product> findBySku(String sku);
@@ -193,6 +212,9 @@ class JpaRefusalTest {
                 arguments(Deletes.class, "changes rows", "Remove the annotation"),
                 arguments(Updates.class, "changes rows", "Remove the annotation"),
                 arguments(Aggregate.class, "cannot be known", "Return the entity"),
+                arguments(AggregateInOptional.class, "cannot be known", "Return the entity"),
+                arguments(AggregateInList.class, "cannot be known", "Return the entity"),
+                arguments(NegatedCount.class, "cannot be known", "Return the entity"),
                 arguments(Wrapper.class, "cannot be known", "Return the entity"),
                 arguments(OtherTable.class, "not payment", "Remove table"),
                 arguments(OtherKey.class, "not what the query compares", "Remove key"),
@@ -253,6 +275,44 @@ class JpaRefusalTest {
         @Override
         public boolean validateExistingCurrentSessions() {
             return false;
+        }
+    }
+
+    interface BareTable extends Products {
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select p from Product p where p.sku = ?1")
+        List<Product> find(String sku);
+    }
+
+    interface QualifiedTable extends Products {
+        @BloomGuarded(table = "shop.product", column = "sku")
+        @Query("select p from Product p where p.sku = ?1")
+        List<Product> find(String sku);
+    }
+
+    @Test
+    void refusesABareTableThatAnEntityMapsInAnotherSchema() {
+        try (var shop = Apps.boot(
+                Apps.Boot.class,
+                "spring.jpa.properties.hibernate.default_schema=shop",
+                "spring.jpa.properties.hibernate.hbm2ddl.create_namespaces=true")) {
+            JdbcTemplate jdbc = shop.getBean(JdbcTemplate.class);
+            jdbc.execute("create table public.product(sku varchar(255))");
+            jdbc.update("insert into shop.product(id, active, sku) values (1, true, 'here')");
+
+            assertThat(Apps.refusal(() -> Apps.repository(shop, BareTable.class)))
+                    .contains("find(", "PUBLIC.PRODUCT", "shop.product", "schema.table");
+            try (var app = Apps.repository(shop, QualifiedTable.class)) {
+                assertThat(app.getBean(QualifiedTable.class).find("here")).hasSize(1);
+            }
+        }
+    }
+
+    @Test
+    void acceptsABareTableThatAnEntityMapsInTheConnectionsSchema() {
+        try (var shop = Apps.boot(Apps.Boot.class, "spring.jpa.properties.hibernate.default_schema=public");
+                var app = Apps.repository(shop, BareTable.class)) {
+            assertThat(Apps.guardNames(app)).containsExactly("product-sku");
         }
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.bloomguard.spring.strict.NonNullDefaults.Strict;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.LockModeType;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -36,7 +37,9 @@ import org.springframework.data.domain.Page;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Slice;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.repository.JpaRepository;
+import org.springframework.data.jpa.repository.Lock;
 import org.springframework.data.jpa.repository.Query;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.data.repository.CrudRepository;
@@ -44,6 +47,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -148,6 +153,30 @@ class JpaRepositoryTest {
         Boolean isActive(String sku);
 
         @BloomGuarded(table = "product", column = "sku")
+        @Query("select count(p) > 0 from Product p where p.sku = ?1")
+        boolean isTaken(String sku);
+
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select count(p) from Product p where p.sku = ?1 group by p.shelf")
+        List<Long> perShelf(String sku);
+
+        @BloomGuarded(table = "product", column = "sku")
+        @Query("select p from Product p where p.sku = ?1")
+        List<Product> sorted(String sku, Sort sort);
+
+        @BloomGuarded
+        @Lock(LockModeType.PESSIMISTIC_WRITE)
+        Optional<Product> findLockedBySku(String sku);
+
+        @BloomGuarded
+        @Transactional(propagation = Propagation.MANDATORY)
+        Optional<Product> findInsideBySku(String sku);
+
+        @BloomGuarded
+        @Transactional(propagation = Propagation.NEVER)
+        Optional<Product> findOutsideBySku(String sku);
+
+        @BloomGuarded(table = "product", column = "sku")
         default Optional<String> skuOf(String sku) {
             return findBySku(sku).map(product -> product.sku);
         }
@@ -187,7 +216,7 @@ class JpaRepositoryTest {
     record Probe(Products products, String sku, long id, int shelf, UUID publicId) {}
 
     static Stream<Named<Function<Probe, Object>>> finders() {
-        Pageable page = PageRequest.of(0, 7);
+        Pageable page = PageRequest.of(0, 7, Sort.by("name", "maker.makerCode", "id"));
         return Stream.of(
                 Named.of("findById", p -> p.products.findById(p.id)),
                 Named.of("findById by its supertype", p -> ((CrudRepository<Product, Long>) p.products).findById(p.id)),
@@ -217,6 +246,14 @@ class JpaRepositoryTest {
                 Named.of("@Query", p -> p.products.lookUp(p.sku)),
                 Named.of("@Query count", p -> p.products.countMatching(p.sku)),
                 Named.of("@Query of a column", p -> p.products.isActive(p.sku)),
+                Named.of("@Query of existence", p -> p.products.isTaken(p.sku)),
+                Named.of("@Query of groups", p -> p.products.perShelf(p.sku)),
+                Named.of("@Query with a sort", p -> p.products.sorted(p.sku, Sort.by("name"))),
+                Named.of("@Lock", p -> transactionOf(p.products).execute(status -> p.products.findLockedBySku(p.sku))),
+                Named.of(
+                        "MANDATORY",
+                        p -> transactionOf(p.products).execute(status -> p.products.findInsideBySku(p.sku))),
+                Named.of("NEVER", p -> p.products.findOutsideBySku(p.sku)),
                 Named.of("default method", p -> p.products.skuOf(p.sku)));
     }
 
@@ -232,6 +269,41 @@ class JpaRepositoryTest {
         long before = statements();
         assertThat(absent.apply(products)).isEqualTo(absent.apply(plain));
         assertThat(statements()).isEqualTo(before);
+    }
+
+    static Stream<Named<Function<Products, Object>>> rejectedCalls() {
+        return Stream.of(
+                Named.of("@Lock outside a transaction", on -> on.findLockedBySku("no")),
+                Named.of("MANDATORY outside one", on -> on.findInsideBySku("no")),
+                Named.of("NEVER inside one", on -> transactionOf(on).execute(status -> on.findOutsideBySku("no"))),
+                Named.of("unknown sort", on -> on.findPageBySku("no", PageRequest.of(0, 5, Sort.by("nope")))),
+                Named.of("unknown sort of a @Query", on -> on.sorted("no", Sort.by("nope"))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("rejectedCalls")
+    void anAbsentKeyHidesNoException(Function<Products, Object> call) {
+        assertThat(outcome(() -> call.apply(products)))
+                .endsWith("Exception")
+                .isEqualTo(outcome(() -> call.apply(unguarded.getBean(Products.class))));
+    }
+
+    @Test
+    void aSessionThatOutlivesATransactionDoesNotKeepItsIsolation() {
+        EntityManagerFactory factory = guarded.getBean(EntityManagerFactory.class);
+        try (EntityManager session = factory.createEntityManager()) {
+            TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(session));
+            long before = statements();
+            TransactionTemplate transaction = transaction();
+            transaction.execute(status -> products.existsBySku("no"));
+            assertThat(statements()).isEqualTo(before);
+
+            transaction.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+            transaction.execute(status -> products.existsBySku("no"));
+            assertThat(statements()).isEqualTo(before + 1);
+        } finally {
+            TransactionSynchronizationManager.unbindResource(factory);
+        }
     }
 
     @Test
@@ -298,6 +370,7 @@ class JpaRepositoryTest {
     @Test
     void aTransactionFindsWhatItHasNotFlushed() {
         transaction().executeWithoutResult(status -> {
+            assertThat(products.findBySku("unflushed")).isEmpty();
             Product product = products.save(new Product("unflushed"));
             assertThat(products.findBySku("unflushed")).isPresent();
             product.sku = "renamed";
@@ -354,6 +427,11 @@ class JpaRepositoryTest {
 
     private static TransactionTemplate transaction() {
         return new TransactionTemplate(guarded.getBean(PlatformTransactionManager.class));
+    }
+
+    private static TransactionTemplate transactionOf(Products on) {
+        return new TransactionTemplate(
+                (on == products ? guarded : unguarded).getBean(PlatformTransactionManager.class));
     }
 
     private static long statements() {

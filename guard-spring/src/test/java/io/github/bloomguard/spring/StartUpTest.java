@@ -2,24 +2,31 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.test.annotation.DirtiesContext;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
+import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
 
 class StartUpTest {
 
@@ -34,6 +41,47 @@ class StartUpTest {
             assertThat(app.getBean(BloomGuards.class).awaitReady(Duration.ZERO)).isTrue();
             assertThat(app.getBean(Items.class).exists("here")).isTrue();
             assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+        }
+    }
+
+    @Nested
+    @SpringBootTest(
+            classes = {Apps.Boot.class, JpaRepositoryTest.Shop.class, Items.class},
+            properties = "bloom-guard.guards.item-code.false-positive-rate=0.01")
+    @DirtiesContext
+    class WithMocks {
+        @MockitoBean
+        JpaRepositoryTest.Products products;
+
+        @MockitoBean
+        Items items;
+
+        @Test
+        void leavesThemUnguarded() {
+            when(products.existsBySku("no")).thenReturn(true);
+            when(items.exists("no")).thenReturn(true);
+            assertThat(products.existsBySku("no")).isTrue();
+            assertThat(items.exists("no")).isTrue();
+        }
+    }
+
+    @Nested
+    @SpringBootTest(
+            classes = {Apps.Boot.class, JpaRepositoryTest.Shop.class, Items.class},
+            properties = "spring.sql.init.schema-locations=classpath:db/migration/V1__item.sql")
+    @DirtiesContext
+    class WithSpies {
+        @MockitoSpyBean
+        JpaRepositoryTest.Products products;
+
+        @MockitoSpyBean
+        Items items;
+
+        @Test
+        void leavesThemUnguarded() {
+            assertThat(products.existsBySku("no")).isFalse();
+            verify(products).existsBySku("no");
+            assertThat(Items.goesThrough(items)).isTrue();
         }
     }
 

@@ -37,13 +37,21 @@ public final class GuardedMethod {
         this.inner = inner;
     }
 
+    /** The methods to guard, and whether others were left out because a test has mocked or spied on their bean. */
+    public record Found(List<GuardedMethod> methods, boolean someMocked) {}
+
     /** Finds every guarded method, creating the lazy beans that have one, and refuses those that no proxy intercepts. */
-    public static List<GuardedMethod> findAll(ConfigurableListableBeanFactory beans, GuardAdvisor advisor) {
+    public static Found findAll(ConfigurableListableBeanFactory beans, GuardAdvisor advisor) {
         List<GuardedMethod> found = new ArrayList<>();
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        boolean someMocked = false;
         for (String name : beans.getBeanNamesForType(Object.class)) {
             Class<?> type = name.startsWith("&") ? null : AutoProxyUtils.determineTargetClass(beans, name);
             if (type == null || advisor.declarationsOf(type).isEmpty()) {
+                continue;
+            }
+            if (beans.isSingleton(name) && Mocks.standsIn(beans.getBean(name))) {
+                someMocked = true;
                 continue;
             }
             Declaration any = sorted(advisor.declarationsOf(type)).get(0);
@@ -59,7 +67,7 @@ public final class GuardedMethod {
                 }));
             }
         }
-        return found;
+        return new Found(found, someMocked);
     }
 
     public Declaration declaration() {

@@ -6,8 +6,10 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.aopalliance.aop.Advice;
@@ -18,6 +20,9 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * The advice between the guard and a method, which an absent answer skips.
@@ -26,8 +31,9 @@ import org.springframework.aop.framework.AopProxyUtils;
  * the absent answer. Classes are matched by name because their libraries are optional.
  *
  * @param ignoresKeys whether none of the advice would notice a collection of keys being shortened
+ * @param propagations those of the transaction advice, which rejects some calls
  */
-record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys) {
+record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys, Set<Integer> propagations) {
     private static final Set<String> VALIDATORS = Set.of(
             "org.springframework.validation.beanvalidation.MethodValidationInterceptor",
             "org.springframework.data.repository.core.support.MethodInvocationValidator");
@@ -40,6 +46,7 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys) {
     static InnerAdvice of(Advised guarded, Advisor guard, Method method) {
         List<MethodInterceptor> validators = new ArrayList<>();
         boolean ignoresKeys = true;
+        Set<Integer> propagations = new HashSet<>();
         int from = guarded.indexOf(guard) + 1;
         for (Object layer = guarded; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
             Advisor[] advisors = proxy.getAdvisors();
@@ -59,11 +66,16 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys) {
                 if (advice instanceof MethodInterceptor validator && isA(advice, VALIDATORS::contains)) {
                     validators.add(validator);
                 }
+                if (advice instanceof TransactionInterceptor transactional) {
+                    Optional.ofNullable(transactional.getTransactionAttributeSource())
+                            .map(source -> source.getTransactionAttribute(method, type))
+                            .ifPresent(attribute -> propagations.add(attribute.getPropagationBehavior()));
+                }
                 ignoresKeys &= INDIFFERENT.stream().anyMatch(advice.getClass().getName()::startsWith);
             }
             from = 0;
         }
-        return new InnerAdvice(validators, ignoresKeys);
+        return new InnerAdvice(validators, ignoresKeys, propagations);
     }
 
     Answer around(Answer answer) {
@@ -73,7 +85,12 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys) {
             Answer next = wrapped;
             wrapped = call -> validator.invoke(new Answered(call, next));
         }
-        return wrapped;
+        boolean mandatory = propagations.contains(TransactionDefinition.PROPAGATION_MANDATORY);
+        boolean never = propagations.contains(TransactionDefinition.PROPAGATION_NEVER);
+        return mandatory || never
+                ? wrapped.unless(
+                        call -> TransactionSynchronizationManager.isActualTransactionActive() ? never : mandatory)
+                : wrapped;
     }
 
     private static boolean isA(Advice advice, Predicate<String> name) {

@@ -43,11 +43,17 @@ record BloomGuardProperties(
         return mode == Mode.OFF && guards.values().stream().noneMatch(own -> own.mode() == Mode.ENFORCE);
     }
 
-    /** The settings of those guards that are not off. Refuses an entry under {@code guards} that names no one guard. */
-    Map<String, GuardSettings> settingsOf(Set<String> names) {
+    /**
+     * The settings of those guards that are not off. Refuses an entry under {@code guards} that names no one guard,
+     * unless it may be meant for the guard of a mocked bean.
+     */
+    Map<String, GuardSettings> settingsOf(Set<String> names, boolean someMocked) {
         Map<String, Mode> modes = new HashMap<>();
         Map<String, Double> rates = new HashMap<>();
         guards.forEach((entry, own) -> {
+            if (someMocked && names.stream().noneMatch(name -> relaxed(name).equals(relaxed(entry)))) {
+                return;
+            }
             String name = guardNamed(entry, names);
             if (own.mode() != null) {
                 modes.putIfAbsent(name, own.mode());

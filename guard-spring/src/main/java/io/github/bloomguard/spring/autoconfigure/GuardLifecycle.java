@@ -6,12 +6,14 @@ import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.aop.GuardAdvisor;
 import io.github.bloomguard.spring.aop.GuardedMethod;
 import io.github.bloomguard.spring.aop.Plan;
 import io.github.bloomguard.spring.mapping.Mapping;
 import io.github.bloomguard.spring.method.Declaration;
 import io.github.bloomguard.spring.method.Lookup;
+import io.github.bloomguard.spring.source.Pool;
 import io.github.bloomguard.spring.source.Sessions;
 import io.github.bloomguard.spring.source.Source;
 import io.github.bloomguard.spring.source.Sources;
@@ -24,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanNameAware;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -35,11 +36,13 @@ import org.springframework.context.SmartLifecycle;
  * Hibernate's schema generation, and before the web server opens its port. It is also the last to stop.
  */
 final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAware {
+    private static final System.Logger LOG = System.getLogger(BloomGuards.class.getName());
+
     private final ConfigurableListableBeanFactory beans;
     private final BloomGuardProperties properties;
     private final GuardAdvisor advisor;
     private final RunningGuards running;
-    private final Map<DataSource, JdbcGuards> databases = new LinkedHashMap<>();
+    private final Map<Pool, JdbcGuards> databases = new LinkedHashMap<>();
     private String beanName = "";
     private volatile boolean started;
 
@@ -76,9 +79,10 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
 
     /** Every declaration is checked before the first hook is installed. */
     private Map<String, Guard> open() {
-        List<GuardedMethod> methods = GuardedMethod.findAll(beans, advisor);
+        GuardedMethod.Found found = GuardedMethod.findAll(beans, advisor);
+        List<GuardedMethod> methods = found.methods();
         if (methods.isEmpty()) {
-            properties.settingsOf(Set.of());
+            properties.settingsOf(Set.of(), found.someMocked());
             return Map.of();
         }
         Sources sources = new Sources(beans);
@@ -91,7 +95,8 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
                 .forEach(lookup -> subjects.putIfAbsent(
                         Subject.of(lookup, sources), lookup.key().columns()));
         Map<Subject, String> names = Subject.names(subjects);
-        Map<String, GuardSettings> settings = properties.settingsOf(new LinkedHashSet<>(names.values()));
+        Map<String, GuardSettings> settings =
+                properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked());
 
         List<Sessions> sessions =
                 beans.getBeanProvider(Sessions.class).orderedStream().toList();
@@ -112,7 +117,26 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
             }
         });
         advisor.publish(plans);
+        reportWrappers(plans.keySet().stream()
+                .map(method -> Objects.requireNonNull(lookups.get(method)).source())
+                .filter(Source::isDecorated)
+                .map(sources::nameOf)
+                .distinct()
+                .sorted()
+                .toList());
         return guards;
+    }
+
+    private static void reportWrappers(List<String> dataSources) {
+        if (!dataSources.isEmpty()) {
+            LOG.log(
+                    System.Logger.Level.INFO,
+                    "Data source " + String.join(", ", dataSources) + ": a wrapper of the application's hands out its"
+                            + " connections, so each absent lookup outside a transaction borrows one to check its URL,"
+                            + " user and schema, and waits if the pool is drained. If the wrapper never changes those,"
+                            + " avoid this by making the pool under it a bean and naming that bean with"
+                            + " @BloomGuarded(dataSource = ...).");
+        }
     }
 
     private Map<GuardedMethod, Lookup> read(List<GuardedMethod> methods, Sources sources) {
@@ -137,7 +161,8 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
     }
 
     private JdbcGuards databaseOf(Source source) {
-        return databases.computeIfAbsent(source.pool(), pool -> JdbcGuards.open(pool, properties.initializeSchema()));
+        return databases.computeIfAbsent(
+                source.pool(), pool -> JdbcGuards.open(pool.dataSource(), properties.initializeSchema()));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.method.Lookup;
+import io.github.bloomguard.spring.source.Pool;
 import io.github.bloomguard.spring.source.Sources;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -12,10 +13,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import javax.sql.DataSource;
 
 /** What one guard watches. Methods with an equal subject share a guard, in whichever order they take the columns. */
-record Subject(DataSource pool, String dataSourceName, String schema, String table, Set<String> columns) {
+record Subject(Pool pool, String dataSourceName, String schema, String table, Set<String> columns) {
 
     static Subject of(Lookup lookup, Sources sources) {
         KeyColumns key = lookup.key().columns();

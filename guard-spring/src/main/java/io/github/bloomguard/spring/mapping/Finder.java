@@ -1,15 +1,23 @@
 package io.github.bloomguard.spring.mapping;
 
 import java.util.List;
+import java.util.function.Predicate;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A method that a framework implements.
  *
  * @param conditions what every row it finds must meet; empty if the user wrote the query
  * @param needsTransaction whether the framework rejects a call made outside a transaction
+ * @param accepts whether the framework is sure to accept a call's arguments, the key aside
  */
-public record Finder(DataSource dataSource, List<Condition> conditions, Result result, boolean needsTransaction) {
+public record Finder(
+        DataSource dataSource,
+        List<Condition> conditions,
+        Result result,
+        boolean needsTransaction,
+        Predicate<@Nullable Object[]> accepts) {
 
     /** What the method gives when no row matches. */
     public enum Result {
@@ -18,7 +26,9 @@ public record Finder(DataSource dataSource, List<Condition> conditions, Result r
         /** An empty container. What it gives for a single value cannot be known. */
         CONTAINER,
         COUNT,
-        EXISTS
+        EXISTS,
+        /** Perhaps a row, as from an aggregate. */
+        UNKNOWN
     }
 
     /** One part of a query. */

@@ -1,6 +1,8 @@
 package io.github.bloomguard.spring.mapping;
 
+import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spring.source.Pool;
 import io.github.bloomguard.spring.source.Sessions;
 import jakarta.persistence.EntityManagerFactory;
 import java.lang.reflect.Method;
@@ -29,6 +31,16 @@ public final class HibernateMapping implements Mapping, Sessions {
     @Override
     public void requirePlain(KeyColumns columns) {
         factories.forEach(factory -> new HibernateModel(factory).requirePlain(columns));
+    }
+
+    @Override
+    public void requireNoNamesake(KeyColumns columns, Pool pool, JdbcGuards database) {
+        for (EntityManagerFactory factory : factories) {
+            DataSource dataSource = factory instanceof EntityManagerFactoryInfo info ? info.getDataSource() : null;
+            if (dataSource == null || Pool.under(dataSource).equals(pool)) {
+                new HibernateModel(factory).requireNoNamesake(columns, database);
+            }
+        }
     }
 
     @Override

@@ -1,17 +1,24 @@
 package io.github.bloomguard.spring.mapping;
 
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.mapping.Finder.Condition;
 import io.github.bloomguard.spring.mapping.Finder.Equality;
 import io.github.bloomguard.spring.mapping.Finder.Unusable;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.metamodel.BasicType;
+import jakarta.persistence.metamodel.ManagedType;
+import jakarta.persistence.metamodel.SingularAttribute;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -32,6 +39,7 @@ import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 final class HibernateModel {
     private static final List<Class<?>> INTEGERS = List.of(Byte.class, Short.class, Integer.class, Long.class);
     private static final Set<String> CUSTOM_LOADERS = Set.of("SQLSelect", "HQLSelect", "Loader");
+    private static final Pattern SCHEMA_AND_TABLE = Pattern.compile("(\"[^\"]+\"|[^.\"]+)\\.(\"[^\"]+\"|[^.\"]+)$");
 
     private final EntityManagerFactory factory;
     private final SessionFactoryImplementor sessions;
@@ -98,6 +106,52 @@ final class HibernateModel {
                 }
             }
         });
+    }
+
+    void requireNoNamesake(KeyColumns columns, JdbcGuards database) {
+        Set<String> tables = new TreeSet<>();
+        sessions.getMappingMetamodel()
+                .forEachEntityDescriptor(entity -> tables.addAll(List.of(entity.getPropertySpaces())));
+        sessions.getMappingMetamodel()
+                .forEachCollectionDescriptor(collection -> tables.addAll(List.of(collection.getCollectionSpaces())));
+        for (String table : tables) {
+            Matcher qualified = SCHEMA_AND_TABLE.matcher(table);
+            if (mayName(table, columns.table()) && qualified.find() && !isSame(qualified.group(), columns, database)) {
+                throw new GuardException("on the connection its table is " + columns.schema() + "." + columns.table()
+                        + ", but an entity maps " + table + ". Say which it reads: give table as schema.table.");
+            }
+        }
+    }
+
+    private static boolean isSame(String table, KeyColumns columns, JdbcGuards database) {
+        try {
+            List<String> quoted = columns.columns().stream()
+                    .map(name -> '"' + name.replace("\"", "\"\"") + '"')
+                    .toList();
+            return database.resolve(table, quoted).equals(columns);
+        } catch (GuardException lacksTheColumns) {
+            return false;
+        }
+    }
+
+    String nameOf(Class<?> entity) {
+        return factory.getMetamodel().entity(entity).getName();
+    }
+
+    /** The paths of an entity's basic attributes, and of those one embeddable or association away. */
+    Set<String> sortable(Class<?> entity) {
+        Set<String> paths = new HashSet<>();
+        for (SingularAttribute<?, ?> attribute :
+                factory.getMetamodel().entity(entity).getSingularAttributes()) {
+            if (attribute.getType() instanceof ManagedType<?> nested) {
+                nested.getSingularAttributes().stream()
+                        .filter(inner -> inner.getType() instanceof BasicType<?>)
+                        .forEach(inner -> paths.add(attribute.getName() + "." + inner.getName()));
+            } else {
+                paths.add(attribute.getName());
+            }
+        }
+        return paths;
     }
 
     private void requireOneTenant() {

@@ -1,10 +1,12 @@
 package io.github.bloomguard.spring.mapping;
 
+import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spring.source.Pool;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
-/** What one persistence framework knows about guarded methods. Both methods refuse with a {@link GuardException}. */
+/** What one persistence framework knows about guarded methods. It refuses with a {@link GuardException}. */
 public interface Mapping {
 
     /**
@@ -18,6 +20,9 @@ public interface Mapping {
 
     /** Refuses columns that code written on this framework may compare with something other than the key it is given. */
     default void requirePlain(KeyColumns columns) {}
+
+    /** Refuses columns found by a table's bare name if, to this framework, that name means another schema's table. */
+    default void requireNoNamesake(KeyColumns columns, Pool pool, JdbcGuards database) {}
 
     /** Returns once the framework has created whatever tables it creates. */
     default void awaitSchema() {}

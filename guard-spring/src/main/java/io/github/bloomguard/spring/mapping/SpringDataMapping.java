@@ -24,6 +24,7 @@ import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.Ordered;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.data.jpa.repository.Lock;
 import org.springframework.data.jpa.repository.Query;
 import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
 import org.springframework.data.jpa.repository.support.SimpleJpaRepository;
@@ -45,9 +46,6 @@ import org.springframework.util.ReflectionUtils;
  */
 public final class SpringDataMapping implements Mapping, Ordered {
     private static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
-    private static final Pattern SELECTS_COLUMNS = Pattern.compile("(?i)\\s*select\\s[^(]*\\sfrom\\s");
-    private static final Pattern GROUPS = Pattern.compile("(?i)\\bgroup\\s+by\\b");
-    private static final Pattern TESTS_EXISTENCE = Pattern.compile("(?i)\\b(count|exists)\\s*\\(");
 
     @Override
     public @Nullable Finder finder(Object target, Method method) {
@@ -69,7 +67,7 @@ public final class SpringDataMapping implements Mapping, Ordered {
         if (((Map<?, ?>) field(executor, "queries")).get(method) instanceof RepositoryQuery query) {
             return query instanceof PartTreeJpaQuery
                     ? derived(method, query.getQueryMethod(), repository, model)
-                    : declared(method, query.getQueryMethod(), model);
+                    : declared(method, query.getQueryMethod(), repository, model);
         }
         if (repository.isCustomMethod(method)
                 || repository.getTargetClassMethod(method).getDeclaringClass() != SimpleJpaRepository.class) {
@@ -81,7 +79,7 @@ public final class SpringDataMapping implements Mapping, Ordered {
         }
         Condition id = model.id(repository.getDomainType(), keyType(method, 0, repository));
         Result result = method.getName().equals("existsById") ? Result.EXISTS : Result.ROWS;
-        return new Finder(model.dataSource(), List.of(id), result, false);
+        return new Finder(model.dataSource(), List.of(id), result, locks(method), arguments -> true);
     }
 
     @Override
@@ -126,33 +124,55 @@ public final class SpringDataMapping implements Mapping, Ordered {
                 : tree.isExistsProjection()
                         ? Result.EXISTS
                         : isWrapper(valueType(method)) ? Result.CONTAINER : Result.ROWS;
-        return new Finder(model.dataSource(), conditions, result, query.isStreamQuery());
+        return new Finder(
+                model.dataSource(),
+                conditions,
+                result,
+                query.isStreamQuery() || locks(method),
+                new KnownSorts(model.sortable(repository.getDomainType())));
     }
 
-    private static Finder declared(Method method, QueryMethod query, HibernateModel model) {
+    private static Finder declared(
+            Method method, QueryMethod query, RepositoryInformation repository, HibernateModel model) {
         if (query.isModifyingQuery()) {
             throw writes();
         }
         Query annotation = AnnotatedElementUtils.findMergedAnnotation(method, Query.class);
         String text = annotation == null ? "" : annotation.value();
-        Class<?> type = valueType(method);
-        Result result;
-        if (type.isAnnotationPresent(Entity.class)
-                || (!isWrapper(type) && SELECTS_COLUMNS.matcher(text).lookingAt())) {
-            result = Result.ROWS;
-        } else if (GROUPS.matcher(text).find()) {
-            result = Result.CONTAINER;
-        } else if (type == Boolean.class
-                && (method.getName().startsWith("exists")
-                        || TESTS_EXISTENCE.matcher(text).find())) {
-            result = Result.EXISTS;
-        } else if (method.getName().matches("count([A-Z].*)?") && !Iterable.class.isAssignableFrom(type)) {
-            result = Result.COUNT;
-        } else {
-            // It may be an aggregate, which gives a row even when none matches.
-            result = Result.CONTAINER;
+        Class<?> domain = repository.getDomainType();
+        Class<?> row = repository.getReturnedDomainClass(method);
+        // A sort applies to the query's first entity or, in SQL, to its columns.
+        boolean sortsDomain = annotation != null
+                && !annotation.nativeQuery()
+                && row == domain
+                && text.matches(
+                        "(?is)\\s*(select\\s+\\w+\\s+)?from\\s+" + Pattern.quote(model.nameOf(domain)) + "\\s.*");
+        return new Finder(
+                model.dataSource(),
+                List.of(),
+                resultOf(method, row, text),
+                query.isStreamQuery() || locks(method),
+                new KnownSorts(sortsDomain ? model.sortable(domain) : Set.of()));
+    }
+
+    /** The text is empty for a named query. */
+    private static Result resultOf(Method method, Class<?> row, String text) {
+        Result rows = isWrapper(valueType(method)) ? Result.CONTAINER : Result.ROWS;
+        if (row.isAnnotationPresent(Entity.class)) {
+            return rows;
         }
-        return new Finder(model.dataSource(), List.of(), result, query.isStreamQuery());
+        Result count = method.getName().matches("count([A-Z].*)?") ? Result.COUNT : Result.UNKNOWN;
+        return switch (QueryShape.of(text)) {
+            case ROWS -> rows;
+            case GROUPS -> Result.CONTAINER;
+            case EXISTS -> Result.EXISTS;
+            case COUNT -> count;
+            case UNKNOWN -> text.isEmpty() ? count : Result.UNKNOWN;
+        };
+    }
+
+    private static boolean locks(Method method) {
+        return AnnotatedElementUtils.hasAnnotation(method, Lock.class);
     }
 
     /** By reflection, since {@code PropertyPath} is in another package from Spring Data 4 on. */

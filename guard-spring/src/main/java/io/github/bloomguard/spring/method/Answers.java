@@ -50,11 +50,11 @@ final class Answers {
         }
         Answer value = finder == null ? handWritten(declaration, type) : framework(declaration, type, finder.result());
         Answer answer = future ? call -> CompletableFuture.completedFuture(value.to(call)) : value;
-        if (finder != null && finder.needsTransaction()) {
-            return call ->
-                    TransactionSynchronizationManager.isActualTransactionActive() ? answer.to(call) : call.proceed();
+        if (finder == null) {
+            return answer;
         }
-        return answer;
+        return answer.unless(call -> !finder.accepts().test(call.getArguments())
+                || (finder.needsTransaction() && !TransactionSynchronizationManager.isActualTransactionActive()));
     }
 
     private static Answer handWritten(Declaration declaration, Class<?> type) {
@@ -90,9 +90,9 @@ final class Answers {
             // Where null is not allowed, the repository's own check runs around this and throws.
             return call -> null;
         }
-        throw new GuardException(
-                "what the repository gives as " + type.getSimpleName() + " when no row matches cannot"
-                        + " be known. Return the entity, an Optional or a List, a number from count…, or a boolean from exists….");
+        throw new GuardException("what the repository gives as " + type.getSimpleName() + " when no row matches cannot"
+                + " be known. Return the entity, or an Optional or a List of rows that are not aggregates;"
+                + " a number from count…; or a boolean from exists…, count(…) > 0 or exists(…).");
     }
 
     private static @Nullable Answer empty(Declaration declaration, Class<?> type) {

@@ -59,6 +59,11 @@ public record Lookup(Source source, Key key, Answer answer, boolean separable) {
         }
         Key key = Key.declared(declaration, database);
         mappings.forEach(mapping -> mapping.requirePlain(key.columns()));
+        boolean hasSchema =
+                declaration.annotation().table().replaceAll("\"[^\"]*\"", "").contains(".");
+        if (!hasSchema) {
+            mappings.forEach(mapping -> mapping.requireNoNamesake(key.columns(), source.pool(), database));
+        }
         return new Lookup(source, key, answer, method.getReturnType() == Map.class);
     }
 

@@ -4,6 +4,7 @@ import io.github.bloomguard.GuardException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.beans.DirectFieldAccessor;
@@ -15,7 +16,17 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.util.ClassUtils;
 
 /** A data source as the application uses it, with the pool that lies under Spring's wrappers. */
-public record Source(DataSource outermost, DataSource pool) {
+public final class Source {
+    private static final Set<String> CHOOSING =
+            Set.of("getConnection", "getTargetDataSource", "obtainTargetDataSource");
+
+    private final DataSource outermost;
+    private final Pool pool;
+
+    private Source(DataSource outermost) {
+        this.outermost = outermost;
+        this.pool = Pool.under(outermost);
+    }
 
     /** Refuses a data source that chooses its database or its user call by call. */
     public static Source of(DataSource dataSource) {
@@ -26,22 +37,30 @@ public record Source(DataSource outermost, DataSource pool) {
                         + " Use a data source that always reaches the same database, or remove the annotation.");
             }
         }
-        return new Source(dataSource, poolOf(dataSource));
+        return new Source(dataSource);
     }
 
-    static DataSource poolOf(DataSource dataSource) {
-        DataSource layer = dataSource;
-        while (layer instanceof DelegatingDataSource wrapper && wrapper.getTargetDataSource() != null) {
-            layer = wrapper.getTargetDataSource();
-        }
-        return layer;
+    DataSource outermost() {
+        return outermost;
     }
 
-    /** Whether a wrapper of the application's own takes part. It may only count or log, or it may switch tenants. */
-    boolean isDecorated() {
+    public Pool pool() {
+        return pool;
+    }
+
+    /** Whether a wrapper of the application's own hands out the connections. It may only log, or it may switch tenants. */
+    public boolean isDecorated() {
         return layers(outermost).stream()
-                .anyMatch(layer -> layer instanceof DelegatingDataSource
-                        && !ClassUtils.getUserClass(layer).getName().startsWith("org.springframework."));
+                .anyMatch(layer -> layer instanceof DelegatingDataSource && choosesConnections(layer));
+    }
+
+    private static boolean choosesConnections(DataSource wrapper) {
+        return Stream.<Class<?>>iterate(
+                        ClassUtils.getUserClass(wrapper),
+                        type -> !type.getName().startsWith("org.springframework."),
+                        Class::getSuperclass)
+                .flatMap(type -> Stream.of(type.getDeclaredMethods()))
+                .anyMatch(method -> CHOOSING.contains(method.getName()));
     }
 
     private static List<DataSource> layers(DataSource dataSource) {

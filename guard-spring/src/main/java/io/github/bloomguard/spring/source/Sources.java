@@ -33,10 +33,12 @@ public final class Sources {
         if (!beans.containsBean(name) || !(beans.getBean(name) instanceof DataSource named)) {
             throw new GuardException("no DataSource bean is named '" + name + "'. Use one of " + names() + ".");
         }
-        if (known != null && !Source.poolOf(known).equals(Source.poolOf(named))) {
+        if (known != null && !Pool.under(known).equals(Pool.under(named))) {
             throw new GuardException("the repository does not read from '" + name + "'. Remove dataSource.");
         }
-        return Source.of(known != null ? known : named);
+        Source read = Source.of(known != null ? known : named);
+        // Naming the pool itself is the user's word that the wrappers over it change nothing.
+        return read.pool().is(named) ? Source.of(named) : read;
     }
 
     public Set<String> names() {
@@ -45,13 +47,13 @@ public final class Sources {
 
     /** Whether the beans lead to more than one pool. */
     public boolean areSeveral() {
-        return byName.values().stream().map(Source::poolOf).distinct().count() > 1;
+        return byName.values().stream().map(Pool::under).distinct().count() > 1;
     }
 
     /** The name of a bean that leads to the same pool. */
     public String nameOf(Source source) {
         return byName.entrySet().stream()
-                .filter(bean -> Source.poolOf(bean.getValue()).equals(source.pool()))
+                .filter(bean -> Pool.under(bean.getValue()).equals(source.pool()))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse("datasource");

@@ -32,7 +32,7 @@ public final class SpringCaller implements Caller {
         this.source = source;
         this.database = database;
         this.frameworks = frameworks;
-        this.expected = source.isDecorated() ? destinationOf(source.pool()) : null;
+        this.expected = source.isDecorated() ? destinationOf(source.pool().dataSource()) : null;
     }
 
     @Override
@@ -60,6 +60,9 @@ public final class SpringCaller implements Caller {
             return seen;
         }
         if (TransactionSynchronizationManager.isActualTransactionActive()) {
+            return Transaction.OPAQUE;
+        }
+        if (!isOurs(source.outermost())) {
             return Transaction.OPAQUE;
         }
         if (expected != null) {
@@ -111,18 +114,18 @@ public final class SpringCaller implements Caller {
         if (expected != null && !expected.equals(Destination.of(actual))) {
             return Transaction.OPAQUE;
         }
-        return database.transactionOf(actual);
+        return TransactionMemory.recall(actual, database::transactionOf);
     }
 
     private boolean isOurs(DataSource dataSource) {
-        return Source.poolOf(dataSource).equals(source.pool());
+        return Pool.under(dataSource).equals(source.pool());
     }
 
     /** A router, or a wrapper that is not Spring's, can lead to this database without looking like it. */
     private @Nullable Transaction elsewhere(DataSource other) throws SQLException {
-        boolean mayLeadHere = Source.poolOf(other) instanceof AbstractRoutingDataSource
-                || (other.isWrapperFor(source.pool().getClass())
-                        && source.pool().equals(other.unwrap(source.pool().getClass())));
+        Class<?> type = source.pool().dataSource().getClass();
+        boolean mayLeadHere = Pool.under(other).dataSource() instanceof AbstractRoutingDataSource
+                || (other.isWrapperFor(type) && source.pool().is(other.unwrap(type)));
         return mayLeadHere ? Transaction.OPAQUE : null;
     }
 
