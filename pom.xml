@@ -20,6 +20,7 @@
 
   <modules>
     <module>guard-core</module>
+    <module>migrations</module>
     <module>test-servers</module>
     <module>guard-jdbc</module>
     <module>guard-spring</module>

@@ -19,6 +19,16 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.github.bloomguard</groupId>
+      <artifactId>guard-migrations</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
     </dependency>
@@ -26,6 +36,19 @@
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <optional>true</optional>
+    </dependency>
+    <!-- The driver's annotations, without which javac warns. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.49.5</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.bloomguard</groupId>
+      <artifactId>test-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -13,5 +13,9 @@ public enum Verdict {
     /** The caller may hold writes that it has not yet sent to the database. */
     UNFLUSHED_WORK,
     /** The caller's transaction is not known to be READ COMMITTED, so it may see rows that are gone. */
-    ISOLATION
+    ISOLATION,
+    /** The caller's transaction can write, and the table is too busy for the lease that would show it has not. */
+    NO_LEASE,
+    /** The journal could not be read in time. */
+    NO_SYNC
 }

@@ -1,20 +1,20 @@
 package io.github.bloomguard.jdbc;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.h2.H2Dialect;
+import io.github.bloomguard.jdbc.postgres.PostgresDialect;
+import io.github.bloomguard.jdbc.table.Daemons;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.OwnPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 
 /**
@@ -23,16 +23,12 @@ import javax.sql.DataSource;
  */
 public final class JdbcGuards implements AutoCloseable {
     private final DataSource application;
-    private final HikariDataSource pool;
+    private final OwnPool pool;
     private final Dialect dialect;
     private final List<Guard> guards = new ArrayList<>();
-    private final ScheduledExecutorService rebuilds = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "bloom-guard-rebuild");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService rebuilds = Daemons.start("rebuild");
 
-    private JdbcGuards(DataSource application, HikariDataSource pool, Dialect dialect) {
+    private JdbcGuards(DataSource application, OwnPool pool, Dialect dialect) {
         this.application = application;
         this.pool = pool;
         this.dialect = dialect;
@@ -45,7 +41,7 @@ public final class JdbcGuards implements AutoCloseable {
      */
     public static JdbcGuards open(DataSource dataSource, InitializeSchema initializeSchema) {
         try (Connection connection = dataSource.getConnection()) {
-            HikariDataSource pool = OwnPool.beside(dataSource);
+            OwnPool pool = new OwnPool(dataSource);
             try {
                 return new JdbcGuards(dataSource, pool, dialectOf(connection, pool, initializeSchema));
             } catch (SQLException | RuntimeException e) {
@@ -57,14 +53,17 @@ public final class JdbcGuards implements AutoCloseable {
         }
     }
 
-    private static Dialect dialectOf(Connection application, HikariDataSource pool, InitializeSchema initializeSchema)
+    private static Dialect dialectOf(Connection application, OwnPool pool, InitializeSchema initializeSchema)
             throws SQLException {
         String product = application.getMetaData().getDatabaseProductName();
         if (product.equals("H2")) {
             return H2Dialect.open(application, pool, initializeSchema != InitializeSchema.NEVER);
         }
+        if (product.equals("PostgreSQL")) {
+            return PostgresDialect.open(application, pool, initializeSchema == InitializeSchema.ALWAYS);
+        }
         throw new GuardException("There are no write hooks for " + product
-                + ", so a guard could miss rows. Use H2 in this JVM, or remove the guard.");
+                + ", so a guard could miss rows. Use PostgreSQL or H2, or remove the guard.");
     }
 
     /**
@@ -114,10 +113,7 @@ public final class JdbcGuards implements AutoCloseable {
         try (pool;
                 dialect) {
             guards.forEach(Guard::close);
-            rebuilds.shutdown();
-            rebuilds.awaitTermination(5, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            Daemons.stop(rebuilds);
         }
     }
 

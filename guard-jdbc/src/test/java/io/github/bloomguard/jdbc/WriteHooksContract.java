@@ -200,7 +200,7 @@ public abstract class WriteHooksContract {
             strings = {
                 "ALTER TABLE product ADD COLUMN extra int",
                 "ALTER TABLE product DROP COLUMN note",
-                "ALTER TABLE product ALTER COLUMN sku SET DATA TYPE varchar(80)",
+                "ALTER TABLE product ALTER COLUMN note SET DATA TYPE varchar(80)",
                 "TRUNCATE TABLE product",
                 "DROP TABLE product; CREATE TABLE product (sku varchar(40), id int)",
                 "CREATE TABLE next (sku varchar(40)); ALTER TABLE product RENAME TO former; ALTER TABLE next RENAME TO product",

@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.h2;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
@@ -8,6 +7,7 @@ import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.table.Column;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.OwnPool;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,11 +17,11 @@ import org.h2.engine.SessionLocal;
 
 /** H2 in this JVM. Applications reach it through {@code JdbcGuards}. */
 public final class H2Dialect implements Dialect {
-    private final HikariDataSource pool;
+    private final OwnPool pool;
     private final Triggers triggers;
     private final OpenWriters writers = new OpenWriters(OpenWriters.PATIENCE);
 
-    private H2Dialect(HikariDataSource pool, boolean install) {
+    private H2Dialect(OwnPool pool, boolean install) {
         this.pool = pool;
         this.triggers = new Triggers(pool, install);
     }
@@ -33,7 +33,7 @@ public final class H2Dialect implements Dialect {
      * @param pool the guards' own connections
      * @param install whether triggers may be created and dropped
      */
-    public static Dialect open(Connection application, HikariDataSource pool, boolean install) throws SQLException {
+    public static Dialect open(Connection application, OwnPool pool, boolean install) throws SQLException {
         Object database = H2Engine.database(application);
         try (Connection own = pool.getConnection()) {
             if (H2Engine.database(own) != database) {

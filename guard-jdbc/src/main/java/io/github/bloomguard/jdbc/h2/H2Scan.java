@@ -2,6 +2,7 @@ package io.github.bloomguard.jdbc.h2;
 
 import io.github.bloomguard.KeySource;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.OwnPool;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -9,16 +10,15 @@ import java.sql.Statement;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a table's keys from one snapshot, in constant memory. */
 final class H2Scan implements KeySource {
-    private final DataSource pool;
+    private final OwnPool pool;
     private final KeyColumns key;
 
-    H2Scan(DataSource pool, KeyColumns key) {
+    H2Scan(OwnPool pool, KeyColumns key) {
         this.pool = pool;
         this.key = key;
     }

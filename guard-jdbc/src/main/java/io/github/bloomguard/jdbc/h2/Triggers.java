@@ -2,10 +2,10 @@ package io.github.bloomguard.jdbc.h2;
 
 import static java.lang.System.Logger.Level.WARNING;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.OwnPool;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,10 +29,10 @@ final class Triggers {
     /** Several applications in one JVM may guard one database. */
     private static final Object LOCK = new Object();
 
-    private final HikariDataSource pool;
+    private final OwnPool pool;
     private final boolean install;
 
-    Triggers(HikariDataSource pool, boolean install) {
+    Triggers(OwnPool pool, boolean install) {
         this.pool = pool;
         this.install = install;
     }
@@ -86,7 +86,7 @@ final class Triggers {
                     return;
                 }
                 LockSupport.parkNanos(100_000_000);
-                pool.getHikariPoolMXBean().softEvictConnections();
+                pool.refresh();
             }
         }
     }

@@ -56,10 +56,6 @@ record Identifier(String text, boolean quoted) {
         return new Identifier(database.storesLowerCaseIdentifiers() ? bare.toLowerCase(Locale.ROOT) : bare, false);
     }
 
-    static String quote(String name) {
-        return '"' + name.replace("\"", "\"\"") + '"';
-    }
-
     /** Picks the name that SQL would, or failing that, for a bare name, the only one that differs in letter case. */
     @Nullable
     String pick(Collection<String> names) {

@@ -74,7 +74,7 @@ public final class KeyColumns {
 
     /** Returns the columns quoted for SQL, with commas between. */
     public String columnsSql() {
-        return columns().stream().map(Identifier::quote).collect(Collectors.joining(", "));
+        return columns().stream().map(TableName::quote).collect(Collectors.joining(", "));
     }
 
     /**
@@ -144,6 +144,14 @@ public final class KeyColumns {
             }
         }
         throw new GuardException("A key of " + this + " is not of its column's type.");
+    }
+
+    /** As {@link #canonicalOfRow}, for values in the text form that PostgreSQL prints. */
+    public @Nullable Object canonicalOfText(@Nullable String[] texts) {
+        return canonicalOfRow(part -> {
+            String text = texts[part];
+            return text == null ? null : types[part].parse(text);
+        });
     }
 
     private @Nullable Object part(int part, @Nullable Object value) {

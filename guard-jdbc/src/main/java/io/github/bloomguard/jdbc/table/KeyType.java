@@ -15,6 +15,11 @@ public enum KeyType {
                     ? value
                     : null;
         }
+
+        @Override
+        Object parse(String text) {
+            return Long.valueOf(text);
+        }
     },
 
     TEXT(String.class) {
@@ -31,6 +36,11 @@ public enum KeyType {
         Object canonical(Object value) {
             return value instanceof java.util.UUID ? value : null;
         }
+
+        @Override
+        Object parse(String text) {
+            return java.util.UUID.fromString(text);
+        }
     };
 
     @SuppressWarnings("ImmutableEnumChecker")
@@ -42,6 +52,11 @@ public enum KeyType {
 
     /** Returns the canonical form, or null if the value is of a type whose comparison is not modelled. */
     abstract @Nullable Object canonical(Object value);
+
+    /** Turns the text that PostgreSQL prints for a value into the value. */
+    Object parse(String text) {
+        return text;
+    }
 
     /** Tells whether a value declared with this type could have a canonical form. */
     boolean accepts(Class<?> declared) {

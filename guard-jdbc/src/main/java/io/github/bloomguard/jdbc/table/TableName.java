@@ -5,7 +5,12 @@ public record TableName(String schema, String name) {
 
     /** Returns the name quoted for SQL. */
     public String sql() {
-        return Identifier.quote(schema) + '.' + Identifier.quote(name);
+        return quote(schema) + '.' + quote(name);
+    }
+
+    /** Quotes any name for SQL. */
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
     }
 
     @Override

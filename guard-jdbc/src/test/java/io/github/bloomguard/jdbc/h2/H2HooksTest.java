@@ -62,6 +62,14 @@ class H2HooksTest extends WriteHooksContract {
     }
 
     @Test
+    void theKeyColumnCanBeWidened() throws Exception {
+        Guard guard = skuGuard();
+        database.execute(
+                "ALTER TABLE product ALTER COLUMN sku varchar(80)", "INSERT INTO product (sku) VALUES ('new')");
+        assertNeverAbsent(guard, "old", "new");
+    }
+
+    @Test
     void aDroppedTriggerIsNoticedAndCreatedAgain() throws Exception {
         Guard guard = skuGuard();
         database.execute("DROP TRIGGER \"" + triggerName() + '"', "INSERT INTO product (sku) VALUES ('unhooked')");

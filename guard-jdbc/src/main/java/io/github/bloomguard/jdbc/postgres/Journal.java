@@ -1,0 +1,117 @@
+package io.github.bloomguard.jdbc.postgres;
+
+import static io.github.bloomguard.jdbc.postgres.Sql.literal;
+
+import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One unbroken reading of a watch's journal for one guard. Once ended, it stays ended. */
+final class Journal {
+    private final KeyColumns key;
+    private final Watch watch;
+    private final ChangeFeed.Listener listener;
+    private final Coverage coverage;
+    private final int[] journalPositions;
+    private volatile boolean ended;
+
+    // Touched by the sync thread alone.
+    private String cursor;
+
+    Journal(KeyColumns key, Watch watch, ChangeFeed.Listener listener) {
+        this.key = key;
+        this.watch = watch;
+        this.listener = listener;
+        this.coverage = new Coverage(watch.leaseMs(), System.nanoTime());
+        this.journalPositions =
+                key.columns().stream().mapToInt(watch.columns()::indexOf).toArray();
+        this.cursor = watch.snapshot();
+    }
+
+    Watch watch() {
+        return watch;
+    }
+
+    Coverage coverage() {
+        return coverage;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    /** The listener hears first, so that no new journal can vouch for the old filter. */
+    synchronized void end(String reason) {
+        if (!ended) {
+            listener.lost(reason);
+            ended = true;
+        }
+    }
+
+    /** This journal's part in one sync. */
+    final class Reply {
+        private @Nullable String outcome;
+        private @Nullable String snapshot;
+        private boolean sawKeys;
+
+        /** Gives rows of: the tag, then either an outcome with its lineage and snapshot, or a key. */
+        String query(int tag) {
+            String lineage = watch.onSearchPath()
+                    ? "CASE WHEN outcome IS NULL THEN NULL WHEN " + Watch.isOnSearchPath(watch.table())
+                            + " THEN lineage END"
+                    : "lineage";
+            return "SELECT " + tag + ", outcome, " + lineage + ", snapshot, unnest(coalesce(keys, '{NULL}'))"
+                    + " FROM bloom_guard.sync(" + watch.arguments() + ", " + literal(cursor) + ", "
+                    + coverage.asksForLease() + ")";
+        }
+
+        void accept(@Nullable String[] row) {
+            if (row[1] == null) {
+                acceptKey(row[4]);
+                return;
+            }
+            outcome = row[1];
+            snapshot = row[3];
+            if (outcome.equals("unwatched")) {
+                end("the table was dropped, renamed or unwatched, or this role may no longer read all its keys");
+            } else if (outcome.equals("pruned")) {
+                end("the journal was pruned beyond what this instance had read");
+            } else if (!outcome.equals("locked") && !watch.lineage().equals(row[2])) {
+                end("the server was restarted or replaced, or the table or its triggers were changed");
+            }
+        }
+
+        private void acceptKey(@Nullable String text) {
+            sawKeys = true;
+            if (ended) {
+                return;
+            }
+            try {
+                listener.written(canonical(Objects.requireNonNull(text)));
+            } catch (RuntimeException lost) {
+                end("the journal lacks a key, or holds more than is worth reading");
+            }
+        }
+
+        /** Moves the cursor, once the whole reply has been accepted. */
+        void complete(long now) {
+            if (ended || snapshot == null) {
+                coverage.failed(now);
+            } else {
+                cursor = snapshot;
+                coverage.applied("leased".equals(outcome), sawKeys, now);
+            }
+        }
+    }
+
+    private Object canonical(String text) {
+        int width = journalPositions.length;
+        @Nullable String[] written = width == 1 ? new String[] {text} : Rows.fields(text, width);
+        @Nullable String[] parts = new String[width];
+        for (int part = 0; part < width; part++) {
+            parts[part] = written[journalPositions[part]];
+        }
+        return Objects.requireNonNull(key.canonicalOfText(parts));
+    }
+}

@@ -1,0 +1,96 @@
+package io.github.bloomguard.jdbc.postgres;
+
+import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.KeySource;
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.table.Column;
+import io.github.bloomguard.jdbc.table.Dialect;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.OwnPool;
+import io.github.bloomguard.jdbc.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.postgresql.PGConnection;
+
+/** PostgreSQL 15 and later. Applications reach it through {@code JdbcGuards}. */
+public final class PostgresDialect implements Dialect {
+    private static final int OLDEST_VERSION = 15;
+
+    /** Neither Spring nor the driver knows a level that the role, the pool or a statement has set. */
+    private static final String TRANSACTION = """
+            SELECT CASE WHEN current_setting('transaction_isolation') <> 'read committed' OR pg_is_in_recovery() THEN 'OPAQUE'
+                        WHEN current_setting('transaction_read_only')::boolean AND pg_current_xact_id_if_assigned() IS NULL
+                        THEN 'READ_ONLY' ELSE 'READ_WRITE' END""";
+
+    private final Sessions sessions;
+    private final Watches watches;
+    private final Housekeeping housekeeping;
+    private final Syncer syncer;
+
+    private PostgresDialect(OwnPool pool, boolean install) {
+        this.sessions = new Sessions(pool);
+        this.watches = new Watches(sessions, install);
+        this.housekeeping = new Housekeeping(sessions);
+        this.syncer = new Syncer(sessions, housekeeping::release);
+    }
+
+    /**
+     * Refuses a server or a driver that the hooks cannot work with.
+     *
+     * @param application a connection of the application
+     * @param install whether missing hooks may be installed
+     */
+    public static Dialect open(Connection application, OwnPool pool, boolean install) throws SQLException {
+        if (application.getMetaData().getDatabaseMajorVersion() < OLDEST_VERSION) {
+            throw new GuardException("The write hooks need PostgreSQL " + OLDEST_VERSION + " or later, but this is "
+                    + application.getMetaData().getDatabaseProductVersion() + ". Upgrade it, or remove the guard.");
+        }
+        if (!application.isWrapperFor(PGConnection.class)) {
+            throw new GuardException(
+                    "Keys are read by COPY, which needs the driver org.postgresql:postgresql. Use it.");
+        }
+        if (Rows.one(application, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
+            throw new GuardException("This server is a standby, which cannot tell which transactions are open."
+                    + " Guard only methods that read from the primary.");
+        }
+        return new PostgresDialect(pool, install);
+    }
+
+    @Override
+    public List<String> searchPath(Connection connection) throws SQLException {
+        return Catalog.searchPath(connection);
+    }
+
+    @Override
+    public List<TableName> tablesNamed(Connection connection, String name) throws SQLException {
+        return Catalog.tablesNamed(connection, name);
+    }
+
+    @Override
+    public List<Column> columns(Connection connection, TableName table) throws SQLException {
+        return Catalog.columns(connection, table);
+    }
+
+    @Override
+    public Transaction transactionOf(Connection connection) throws SQLException {
+        return Rows.one(connection, TRANSACTION, row -> Transaction.valueOf(row.getString(1)));
+    }
+
+    @Override
+    public KeySource source(KeyColumns key) {
+        return new PostgresScan(sessions, key);
+    }
+
+    @Override
+    public ChangeFeed feed(KeyColumns key) {
+        return new PostgresFeed(key, watches, syncer);
+    }
+
+    @Override
+    public void close() {
+        syncer.close();
+        housekeeping.close();
+    }
+}

@@ -1,0 +1,66 @@
+package io.github.bloomguard.jdbc.postgres;
+
+import static io.github.bloomguard.jdbc.postgres.Sql.literal;
+
+import io.github.bloomguard.KeySource;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Streams a table's keys from one snapshot, in constant memory. */
+final class PostgresScan implements KeySource {
+    /** The longest silence of the server, not the length of the scan. */
+    private static final int TIMEOUT_MS = 120_000;
+
+    private final Sessions sessions;
+    private final KeyColumns key;
+
+    PostgresScan(Sessions sessions, KeyColumns key) {
+        this.sessions = sessions;
+        this.key = key;
+    }
+
+    @Override
+    public @Nullable Object canonical(Object value) {
+        return key.canonical(value);
+    }
+
+    /** Scales the planner's figure to the table's present size, or without one, counts a sample of about 200 pages. */
+    @Override
+    public long estimateKeys() throws SQLException {
+        String table = key.tableName().sql();
+        return sessions.inTransaction(TIMEOUT_MS, connection -> {
+            double[] size = Rows.one(connection, """
+                    SELECT sum(pages), CASE WHEN bool_and(pages = 0 OR (reltuples > 0 AND relpages > 0))
+                                            THEN coalesce(sum(pages * reltuples / nullif(relpages, 0)), 0) ELSE -1 END
+                    FROM bloom_guard.tree(%s::regclass) t JOIN pg_class c ON c.oid = t.member,
+                    LATERAL (SELECT pg_relation_size(c.oid) / current_setting('block_size')::int) s (pages)
+                    """.formatted(literal(table)), row ->
+                    new double[] {row.getDouble(1), row.getDouble(2)});
+            if (size[1] >= 0) {
+                return (long) size[1];
+            }
+            double share = Math.min(1, 200 / size[0]);
+            String sample = "SELECT count(*) FROM " + table + " TABLESAMPLE SYSTEM (" + 100 * share + ")";
+            return (long) (Rows.one(connection, sample, row -> row.getDouble(1)) / share);
+        });
+    }
+
+    @Override
+    public void scan(Consumer<Object> keys) throws SQLException {
+        String query = "SELECT " + key.columnsSql() + " FROM " + key.tableName().sql();
+        sessions.inTransaction(TIMEOUT_MS, connection -> {
+            // The empty query locks the table before COPY takes its snapshot, to which a rewritten table looks empty.
+            // Without row_security, a policy that would hide rows is an error.
+            Sessions.execute(connection, "SET LOCAL row_security = off; " + query + " LIMIT 0");
+            Rows.stream(connection, query, fields -> {
+                Object canonical = key.canonicalOfText(fields);
+                if (canonical != null) {
+                    keys.accept(canonical);
+                }
+            });
+            return true;
+        });
+    }
+}

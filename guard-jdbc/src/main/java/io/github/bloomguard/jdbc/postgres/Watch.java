@@ -1,0 +1,34 @@
+package io.github.bloomguard.jdbc.postgres;
+
+import static io.github.bloomguard.jdbc.postgres.Sql.literal;
+
+import io.github.bloomguard.jdbc.table.TableName;
+import java.util.List;
+
+/**
+ * A table's hooks, found sound at one moment.
+ *
+ * @param columns the key's columns in the journal's order
+ * @param lineage stays the same only for as long as the journal has every key written since that moment
+ * @param snapshot that moment
+ * @param onSearchPath whether the table's bare name led to it
+ */
+record Watch(
+        TableName table,
+        String id,
+        List<String> columns,
+        int leaseMs,
+        String lineage,
+        String snapshot,
+        boolean onSearchPath) {
+
+    /** The first arguments of the functions that take a watch. */
+    String arguments() {
+        return literal(table.schema()) + ", " + literal(table.name()) + ", " + literal(id);
+    }
+
+    /** An SQL condition that holds while no other table stands before this one on the search path. */
+    static String isOnSearchPath(TableName table) {
+        return "to_regclass(quote_ident(" + literal(table.name()) + ")) = to_regclass(" + literal(table.sql()) + ")";
+    }
+}
