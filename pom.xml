@@ -25,6 +25,7 @@
     <module>guard-jdbc</module>
     <module>guard-spring</module>
     <module>sample-shop</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

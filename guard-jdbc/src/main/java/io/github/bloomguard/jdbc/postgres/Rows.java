@@ -15,6 +15,8 @@ import org.postgresql.copy.CopyOut;
 
 /** Reads the rows of a query. */
 final class Rows {
+    private static final int LONG = 5_000;
+
     private Rows() {}
 
     @FunctionalInterface
@@ -45,6 +47,28 @@ final class Rows {
         for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
             rows.accept(fields(new String(line, 0, line.length - 1, UTF_8), width));
         }
+    }
+
+    /**
+     * Gives the rows of a query that usually has few. If it has many, it is run again by {@link #stream}. That is not
+     * the usual way because {@code pg_stat_statements} keeps an entry for each distinct text of a COPY.
+     */
+    static void streamIfLong(Connection connection, String query, Consumer<@Nullable String[]> rows)
+            throws SQLException {
+        List<@Nullable String[]> first = list(connection, query + " LIMIT " + LONG, Rows::texts);
+        if (first.size() < LONG) {
+            first.forEach(rows);
+        } else {
+            stream(connection, query, rows);
+        }
+    }
+
+    private static @Nullable String[] texts(ResultSet row) throws SQLException {
+        @Nullable String[] texts = new String[row.getMetaData().getColumnCount()];
+        for (int field = 0; field < texts.length; field++) {
+            texts[field] = row.getString(field + 1);
+        }
+        return texts;
     }
 
     /** Splits a line of COPY's text format. */

@@ -204,7 +204,7 @@ final class Syncer implements AutoCloseable {
         try {
             boolean timedOut = failure != null && failure.getCause() instanceof SocketTimeoutException;
             sessions.call(timedOut ? LONG_TIMEOUT_MS : TIMEOUT_MS, connection -> {
-                Rows.stream(
+                Rows.streamIfLong(
                         connection,
                         query,
                         row -> replies.get(Integer.parseInt(Objects.requireNonNull(row[0])))

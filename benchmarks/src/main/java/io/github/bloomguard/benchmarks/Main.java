@@ -1,0 +1,33 @@
+package io.github.bloomguard.benchmarks;
+
+import io.github.bloomguard.benchmarks.postgres.StatementRate;
+import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
+import io.github.bloomguard.benchmarks.postgres.WriterCost;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Runs the benchmarks that are named on the command line. */
+public final class Main {
+    private static final Map<String, Run> RUNS = new TreeMap<>(Map.of(
+            "statements", StatementRate::run,
+            "writers", WriterCost::run,
+            "warm-up", WarmUpSpeed::run));
+
+    private Main() {}
+
+    private interface Run {
+        void run() throws Exception;
+    }
+
+    public static void main(String[] names) throws Exception {
+        if (names.length == 0 || !RUNS.keySet().containsAll(List.of(names))) {
+            System.err.println("Name one or more of: " + String.join(" ", RUNS.keySet()));
+            System.exit(2);
+        }
+        for (String name : names) {
+            System.out.println("== " + name);
+            RUNS.getOrDefault(name, () -> {}).run();
+        }
+    }
+}
