@@ -145,7 +145,8 @@ BEGIN
     INSERT INTO bloom_guard.%4$I (keys) VALUES (batch);
   ELSE
     INSERT INTO bloom_guard.%4$I (keys)
-    SELECT array_agg(s.k) FROM (SELECT %2$s, row_number() OVER () / 1000 FROM added a WHERE %3$s) s (k, g) GROUP BY s.g;
+    SELECT array_agg(s.k)
+    FROM (SELECT %2$s, row_number() OVER (ROWS UNBOUNDED PRECEDING) / 1000 FROM added a WHERE %3$s) s (k, g) GROUP BY s.g;
   END IF;
   IF pg_sequence_last_value(%5$L) IS DISTINCT FROM 0 THEN
     PERFORM pg_sleep(%6$s / 1000.0);
