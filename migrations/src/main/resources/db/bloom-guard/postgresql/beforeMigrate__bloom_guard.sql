@@ -498,7 +498,9 @@ DECLARE
   most CONSTANT int := 500000;
   given int;
 BEGIN
-  outcome := CASE WHEN (SELECT pruned >= pg_snapshot_xmin(since) FROM bloom_guard.epochs WHERE watch = w.id) THEN 'pruned'
+  -- A delete that the cursor already saw took only rows that the cursor saw too.
+  outcome := CASE WHEN (SELECT pruned >= pg_snapshot_xmin(since) AND NOT pg_visible_in_snapshot(written_by, since)
+                        FROM bloom_guard.epochs WHERE watch = w.id) THEN 'pruned'
                   WHEN granted THEN 'leased' ELSE 'read' END;
   lineage := bloom_guard.lineage(w);
   snapshot := pg_current_snapshot();
