@@ -7,6 +7,8 @@
 -- read its key columns may read its journal through sync.
 
 DO $install$
+DECLARE
+  grantee_name text;
 BEGIN
 IF current_setting('server_version_num')::int < 150000 THEN
   RAISE 'Bloom Guard needs PostgreSQL 15 or later, but this is %', current_setting('server_version');
@@ -18,6 +20,13 @@ IF EXISTS (SELECT FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
 END IF;
 IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'bloom_guard') THEN
   CREATE SCHEMA bloom_guard;
+  -- A role that default privileges let create here could add an overload, which would run with the installer's rights.
+  FOR grantee_name IN
+    SELECT CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END
+    FROM pg_namespace n, aclexplode(n.nspacl) g WHERE n.nspname = 'bloom_guard' AND g.grantee <> n.nspowner
+  LOOP
+    EXECUTE format('REVOKE ALL ON SCHEMA bloom_guard FROM %s', grantee_name);
+  END LOOP;
 END IF;
 
 CREATE FUNCTION bloom_guard.version() RETURNS int LANGUAGE sql IMMUTABLE RETURN 1;
