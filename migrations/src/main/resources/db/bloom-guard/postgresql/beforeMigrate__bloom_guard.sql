@@ -217,6 +217,8 @@ CREATE FUNCTION bloom_guard.fault(w bloom_guard.watches) RETURNS text LANGUAGE s
     WHEN to_regclass('bloom_guard.journal_' || w.id) IS NULL OR to_regclass('bloom_guard.lease_' || w.id) IS NULL
       OR (SELECT prosrc FROM pg_proc WHERE oid = w.hook) <> bloom_guard.hook_source(w.id, w.columns, w.lease_ms)
       THEN 'its journal or its trigger function was changed'
+    WHEN EXISTS (SELECT FROM pg_trigger WHERE tgfoid = w.hook AND tgparentid = 0 AND tgrelid <> w.relation)
+      THEN 'its trigger function is also used on another table'
     ELSE (
       SELECT format('a trigger on %s is missing or does not always fire', c.oid::regclass)
       FROM bloom_guard.tree(w.relation) t JOIN pg_class c ON c.oid = t.member,
@@ -444,6 +446,12 @@ DECLARE
   w bloom_guard.watches;
 BEGIN
   SELECT * INTO w FROM bloom_guard.watches v WHERE v.relation = tab AND v.id = watch;
+  -- Whoever may execute the hook, as a former owner may, can copy its trigger to a table of their own.
+  IF EXISTS (SELECT FROM pg_depend d
+             WHERE d.refclassid = 'pg_proc'::regclass AND d.refobjid = w.hook AND d.classid = 'pg_trigger'::regclass
+               AND (SELECT t.tgparentid = 0 AND t.tgrelid <> tab FROM pg_trigger t WHERE t.oid = d.objid)) THEN
+    RETURN NULL;
+  END IF;
   RETURN CASE WHEN w.id IS NOT NULL AND bloom_guard.may_read(tab, w.columns) THEN w END;
 END $$;
 
