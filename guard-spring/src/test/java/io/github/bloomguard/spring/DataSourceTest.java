@@ -260,6 +260,61 @@ class DataSourceTest {
         }
     }
 
+    @Test
+    void asksForTheDestinationOnceInEachTransaction() {
+        try (var app = wrapped(Noting::new)) {
+            Noting dataSource = app.getBean("dataSource", Noting.class);
+            var transaction = new TransactionTemplate(new DataSourceTransactionManager(dataSource));
+            dataSource.calls.clear();
+            for (int i = 0; i < 2; i++) {
+                transaction.executeWithoutResult(status -> {
+                    assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+                    assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+                });
+            }
+            assertThat(dataSource.calls).filteredOn("getSchema"::equals).hasSize(2);
+        }
+    }
+
+    static class ItemsOnPool {
+        @BloomGuarded(table = "item", column = "id", dataSource = "pool")
+        public boolean exists(long id) {
+            return true;
+        }
+    }
+
+    @Test
+    void aGuardThatSkipsTheDestinationCheckDoesNotAnswerItForAnother() {
+        try (var pool = Apps.itemDatabase();
+                var app = Apps.small(context -> {
+                    context.registerBean("pool", HikariDataSource.class, () -> pool);
+                    context.registerBean("dataSource", Noting.class, () -> new Noting(pool));
+                    context.registerBean(ItemsOnWrapper.class, () -> new ItemsOnWrapper(context.getBean(Noting.class)));
+                    context.register(ItemsOnPool.class);
+                })) {
+            Noting dataSource = app.getBean(Noting.class);
+            new TransactionTemplate(new DataSourceTransactionManager(dataSource)).executeWithoutResult(status -> {
+                new JdbcTemplate(dataSource)
+                        .execute("create schema tenant; set schema tenant;"
+                                + " create table item(code varchar) as select 'theirs'");
+                assertThat(app.getBean(ItemsOnPool.class).exists(404)).isFalse();
+                assertThat(app.getBean(Items.class).exists("theirs")).isTrue();
+            });
+        }
+    }
+
+    static class ItemsOnWrapper extends Items {
+        ItemsOnWrapper(DataSource dataSource) {
+            super(dataSource);
+        }
+
+        @Override
+        @BloomGuarded(table = "item", column = "code", dataSource = "dataSource")
+        public boolean exists(String code) {
+            return super.exists(code);
+        }
+    }
+
     static Stream<Function<HikariDataSource, DataSource>> routers() {
         return Stream.of(
                 pool -> {

@@ -2,17 +2,18 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.bloomguard.servers.PostgresServer;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Import;
 import org.springframework.util.ClassUtils;
 
@@ -23,35 +24,55 @@ class OptionalLibrariesTest {
 
     @EnableAutoConfiguration
     @Import(Items.class)
-    public static class App implements Callable<Boolean> {
+    public static class App implements Predicate<String[]> {
         @Override
-        public Boolean call() {
-            try (var app = SpringApplication.run(
-                    App.class, "--spring.sql.init.schema-locations=classpath:db/migration/V1__item.sql")) {
+        public boolean test(String[] arguments) {
+            try (var app = new SpringApplicationBuilder(App.class)
+                    .properties("spring.sql.init.schema-locations=classpath:db/migration/V1__item.sql")
+                    .run(arguments)) {
                 return Items.goesThrough(app.getBean(Items.class));
             }
         }
     }
 
     @Test
+    void guardsAPlainJdbcApplicationThatHasOnlyH2() throws Exception {
+        assertThat(goesThroughWithout("postgresql-", "org.postgresql.Driver")).isFalse();
+    }
+
+    @Test
+    void guardsAPlainJdbcApplicationThatHasOnlyThePostgresDriver() throws Exception {
+        assertThat(goesThroughWithout(
+                        "h2-",
+                        "org.h2.Driver",
+                        "--spring.datasource.url=" + PostgresServer.shared().createDatabase(),
+                        "--spring.sql.init.mode=always",
+                        "--bloom-guard.initialize-schema=always"))
+                .isFalse();
+    }
+
     @SuppressWarnings("unchecked")
-    void guardsAPlainJdbcApplication() throws Exception {
+    private static boolean goesThroughWithout(String jar, String driver, String... arguments) throws Exception {
         List<URL> kept = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
             File file = new File(entry);
-            if (!entry.isEmpty() && !OPTIONAL.matcher(file.getName()).matches()) {
+            if (!entry.isEmpty()
+                    && !file.getName().startsWith(jar)
+                    && !OPTIONAL.matcher(file.getName()).matches()) {
                 kept.add(file.toURI().toURL());
             }
         }
         try (var loader = new URLClassLoader(kept.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             assertThat(ClassUtils.isPresent("jakarta.persistence.Entity", loader))
                     .isFalse();
-            var run = new FutureTask<>((Callable<Boolean>)
-                    loader.loadClass(App.class.getName()).getConstructor().newInstance());
+            assertThat(ClassUtils.isPresent(driver, loader)).isFalse();
+            var app = (Predicate<String[]>)
+                    loader.loadClass(App.class.getName()).getConstructor().newInstance();
+            var run = new FutureTask<>(() -> app.test(arguments));
             Thread thread = new Thread(run);
             thread.setContextClassLoader(loader);
             thread.start();
-            assertThat(run.get()).isFalse();
+            return run.get();
         }
     }
 }

@@ -111,10 +111,17 @@ public final class SpringCaller implements Caller {
     private Transaction stateOf(Connection connection) throws SQLException {
         // A lazy proxy answers from its configured defaults, which need not be the truth.
         Connection actual = DataSourceUtils.getTargetConnection(connection);
-        if (expected != null && !expected.equals(Destination.of(actual))) {
+        return TransactionMemory.recall(actual, expected, this::ask);
+    }
+
+    private Transaction ask(Connection connection) {
+        try {
+            return expected == null || expected.equals(Destination.of(connection))
+                    ? database.transactionOf(connection)
+                    : Transaction.OPAQUE;
+        } catch (SQLException e) {
             return Transaction.OPAQUE;
         }
-        return TransactionMemory.recall(actual, database::transactionOf);
     }
 
     private boolean isOurs(DataSource dataSource) {
@@ -135,16 +142,6 @@ public final class SpringCaller implements Caller {
         } catch (SQLException e) {
             throw new GuardException(
                     "its data source gave no connection (" + e.getMessage() + "). Check its settings.");
-        }
-    }
-
-    private record Destination(
-            @Nullable String url,
-            @Nullable String user,
-            @Nullable String schema) {
-        static Destination of(Connection connection) throws SQLException {
-            return new Destination(
-                    connection.getMetaData().getURL(), connection.getMetaData().getUserName(), connection.getSchema());
         }
     }
 }

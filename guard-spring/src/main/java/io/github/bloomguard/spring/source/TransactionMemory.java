@@ -2,8 +2,11 @@ package io.github.bloomguard.spring.source;
 
 import io.github.bloomguard.Transaction;
 import java.sql.Connection;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -14,22 +17,26 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * holders and sessions can all outlive one.
  */
 final class TransactionMemory implements TransactionSynchronization {
-    private final IdentityHashMap<Connection, Transaction> answers = new IdentityHashMap<>(2);
+    /** By the destination that the asker expects, if any: two guards on one connection may differ in that. */
+    private final Map<@Nullable Destination, IdentityHashMap<Connection, Transaction>> answers = new HashMap<>(2);
+
     private boolean ended;
 
     private TransactionMemory() {}
 
-    static Transaction recall(Connection connection, Function<Connection, Transaction> ask) {
+    static Transaction recall(
+            Connection connection, @Nullable Destination expected, Function<Connection, Transaction> ask) {
         if (!TransactionSynchronizationManager.isActualTransactionActive()
                 || !TransactionSynchronizationManager.isSynchronizationActive()) {
             return ask.apply(connection);
         }
         TransactionMemory memory = current();
+        var answers = memory.answers.computeIfAbsent(expected, unused -> new IdentityHashMap<>(2));
         // A connection in auto-commit is no part of the transaction, and may start one of its own.
-        Transaction known = memory.ended ? null : memory.answers.get(connection);
+        Transaction known = memory.ended ? null : answers.get(connection);
         if (known == null || known == Transaction.NONE) {
             known = ask.apply(connection);
-            memory.answers.put(connection, known);
+            answers.put(connection, known);
         }
         return known;
     }
