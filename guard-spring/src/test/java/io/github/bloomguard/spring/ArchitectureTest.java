@@ -14,6 +14,8 @@ class ArchitectureTest {
     private static final String SPRING = "io.github.bloomguard.spring..";
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            // The test servers are main code of a module that only tests use.
+            .withImportOption(location -> !location.contains("/io/github/bloomguard/servers/"))
             .importPackages("io.github.bloomguard");
 
     @Test
