@@ -6,6 +6,7 @@ import com.zaxxer.hikari.util.Credentials;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.util.Properties;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -114,6 +115,20 @@ public final class OwnPool implements AutoCloseable {
             @Override
             public Credentials getCredentials() {
                 return original.getCredentials();
+            }
+
+            /** By default PostgreSQL's driver waits for ever on a login that gets no answer, and no sync would follow. */
+            @Override
+            public Properties getDataSourceProperties() {
+                // The original's object is shared with this copy, and must not change.
+                Properties properties = new Properties();
+                properties.putAll(original.getDataSourceProperties());
+                if (String.valueOf(getJdbcUrl()).startsWith("jdbc:postgresql:")) {
+                    String seconds = Long.toString(WAIT_MS / 1_000);
+                    properties.setProperty("connectTimeout", seconds);
+                    properties.setProperty("socketTimeout", seconds);
+                }
+                return properties;
             }
         };
         original.copyStateTo(copy);
