@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.postgres;
 
 import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static io.github.bloomguard.jdbc.TestDatabase.start;
 import static io.github.bloomguard.jdbc.TestDatabase.warm;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -47,6 +48,19 @@ class InstallTest extends ProductFixture {
             assertNeverAbsent(guard.get(), "new");
         }
         assertThat(value("SELECT count(*) FROM bloom_guard.watches")).isEqualTo("1");
+    }
+
+    @Test
+    void aSecondInstallerWaitsForTheFirst() throws Exception {
+        Connection first = database.begin(script());
+        Connection second = database.connect();
+        Future<Boolean> installing = inBackground(() -> Sessions.execute(second, script()));
+        soon().until(() -> value(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                .equals("1"));
+        first.commit();
+        installing.get();
+        assertThat(value(second, "SELECT bloom_guard.version()")).isEqualTo("1");
     }
 
     @Test
