@@ -219,6 +219,9 @@ CREATE FUNCTION bloom_guard.fault(w bloom_guard.watches) RETURNS text LANGUAGE s
       THEN 'its journal or its trigger function was changed'
     WHEN EXISTS (SELECT FROM pg_trigger WHERE tgfoid = w.hook AND tgparentid = 0 AND tgrelid <> w.relation)
       THEN 'its trigger function is also used on another table'
+    WHEN (SELECT relrowsecurity FROM pg_class WHERE oid = w.relation)
+      AND NOT (SELECT relrowsecurity FROM pg_class WHERE oid = to_regclass('bloom_guard.journal_' || w.id))
+      THEN 'the table has gained row-level security, which its journal lacks'
     ELSE (
       SELECT format('a trigger on %s is missing or does not always fire', c.oid::regclass)
       FROM bloom_guard.tree(w.relation) t JOIN pg_class c ON c.oid = t.member,
@@ -283,6 +286,10 @@ BEGIN
     GRANT EXECUTE ON FUNCTION bloom_guard.%3$I() TO %6$s
     $create$, 'journal_' || id, 'lease_' || id, 'hook_' || id, id, bloom_guard.hook_source(id, cols, lease_ms),
     (SELECT relowner::regrole FROM pg_class WHERE oid = tab));
+  -- pg_read_all_data needs no grant, but obeys row security. On other journals that would only fail its dumps.
+  IF (SELECT relrowsecurity FROM pg_class WHERE oid = tab) THEN
+    EXECUTE format('ALTER TABLE bloom_guard.%I ENABLE ROW LEVEL SECURITY', 'journal_' || id);
+  END IF;
   RETURN id;
 END $$;
 

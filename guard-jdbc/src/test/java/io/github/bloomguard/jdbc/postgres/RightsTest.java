@@ -73,6 +73,20 @@ class RightsTest extends ProductFixture {
     }
 
     @Test
+    void aReaderOfAllDataGetsNoKeysThatRowSecurityHides() throws Exception {
+        watch(10);
+        String role = newRole();
+        admin.execute("GRANT pg_read_all_data TO " + role, "ALTER TABLE product ENABLE ROW LEVEL SECURITY");
+        assertThatThrownBy(() -> passiveGuard(database)).hasMessageContaining("gained row-level security");
+        database.execute(WATCH);
+        Guard guard = passiveGuard(database);
+        database.execute(INSERT);
+        assertNeverAbsent(guard, "new");
+        assertThat(value(as(role).connect(), "SELECT max(keys) FROM " + part("journal")))
+                .isNull();
+    }
+
+    @Test
     void onlyTheOwnerWatchesOrUnwatches() throws Exception {
         watch(10);
         String role = newRole();
