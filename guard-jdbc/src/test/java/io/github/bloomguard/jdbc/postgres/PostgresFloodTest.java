@@ -9,6 +9,8 @@ import static io.github.bloomguard.jdbc.postgres.Deployment.insert;
 import static io.github.bloomguard.jdbc.postgres.Deployment.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.servers.PgBouncer;
@@ -62,6 +64,23 @@ class PostgresFloodTest {
 
         assertThat(writer.wrongAnswers()).isEmpty();
         assertThat(writer.found()).isGreaterThan(6);
+    }
+
+    @Test
+    void aWriterThatStaysOpenKeepsLeasesAwayAndIsFoundAtOnce() throws Exception {
+        createProducts(url, script(), 1000);
+        try (TestDatabase database = new TestDatabase(url)) {
+            Connection writer = database.begin(insert("late"));
+            Deployment deployment = database.closeLater(new Deployment(url, 2));
+            // A caller that can write makes its guard ask for a lease, which this writer is past waiting for.
+            for (Guard guard : deployment.guards()) {
+                assertThat(guard.check("late", () -> Transaction.READ_WRITE)).isNotEqualTo(Verdict.ABSENT);
+            }
+            writer.commit();
+
+            assertThat(deployment.verdicts("late")).doesNotContain(Verdict.ABSENT);
+            deployment.assertNeverAbsent("late");
+        }
     }
 
     @Test

@@ -83,6 +83,8 @@ class PostgresRecoveryTest {
 
         relay.leadTo(server.port());
         assertMends("old", "unheard");
+        // The application's own pool would wait half a minute, when closed, for a login that was swallowed.
+        relay.cut();
     }
 
     @Test
