@@ -145,7 +145,7 @@ BEGIN
     ELSE
       batch := ARRAY(SELECT %2$s FROM added a WHERE %3$s LIMIT 1001);
     END IF;
-  EXCEPTION WHEN undefined_column OR datatype_mismatch THEN
+  EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     batch := '{NULL}';
   END;
   IF cardinality(batch) = 0 THEN

@@ -100,4 +100,12 @@ class MigrationsTest extends ProductFixture {
         watch(10);
         assertNeverAbsent(guard, "new");
     }
+
+    @Test
+    void renamingAKeyColumnThatIsAlsoAFunctionsNameDoesNotFailWriters() throws Exception {
+        database.execute("CREATE TABLE tally (count int)", "SELECT bloom_guard.watch('tally', 'count')");
+        database.execute("ALTER TABLE tally RENAME count TO total");
+        assertThat(database.connect().createStatement().executeUpdate("INSERT INTO tally VALUES (1)"))
+                .isEqualTo(1);
+    }
 }
