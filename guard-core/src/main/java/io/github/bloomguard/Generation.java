@@ -1,6 +1,7 @@
 package io.github.bloomguard;
 
 import io.github.bloomguard.filter.Filter;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -27,6 +28,12 @@ final class Generation {
             return filter.add(text);
         }
         return key instanceof UUID uuid ? filter.add(uuid) : filter.add(((Number) key).longValue());
+    }
+
+    /** Adds and counts the canonical keys of scanned rows. */
+    void addScanned(List<Object> scanned) {
+        filter.addAll(scanned);
+        count(scanned.size());
     }
 
     boolean mightContain(Object key) {

@@ -5,6 +5,8 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.github.bloomguard.GuardStatus.State;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +18,7 @@ final class Keeper implements ChangeFeed.Listener {
     private static final System.Logger LOG = System.getLogger(Guard.class.getName());
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final int MAX_RETRY_DOUBLINGS = 8;
+    private static final int SCAN_BATCH = 256;
 
     private final String name;
     private final GuardSettings settings;
@@ -29,7 +32,6 @@ final class Keeper implements ChangeFeed.Listener {
     // Touched by rebuilds alone, which never overlap.
     private boolean scanning;
     private int failedScans;
-    private long scanned;
 
     Keeper(String name, GuardSettings settings, KeySource source, ChangeFeed feed, ScheduledExecutorService executor) {
         this.name = name;
@@ -141,18 +143,21 @@ final class Keeper implements ChangeFeed.Listener {
 
     private void scanInto(Generation next) throws Exception {
         scanning = true;
-        scanned = 0;
+        List<Object> batch = new ArrayList<>(SCAN_BATCH);
         source.scan(key -> {
-            if (generations.building() != next) {
-                scanning = false;
-                throw overtaken();
+            batch.add(key);
+            if (batch.size() == SCAN_BATCH) {
+                if (generations.building() != next) {
+                    scanning = false;
+                    throw overtaken();
+                }
+                next.addScanned(batch);
+                batch.clear();
             }
-            next.add(key);
-            scanned++;
         });
+        next.addScanned(batch);
         scanning = false;
         failedScans = 0;
-        next.count(scanned);
     }
 
     private static GuardException overtaken() {

@@ -18,6 +18,8 @@ final class BloomFilter implements Filter {
 
     private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
+    private static final int BATCH = 256;
+
     private final long[] words;
     private final int probes;
     private final KeyHasher hasher;
@@ -61,6 +63,42 @@ final class BloomFilter implements Filter {
     @Override
     public long bytes() {
         return (long) words.length * Long.BYTES;
+    }
+
+    @Override
+    public void addAll(Iterable<?> keys) {
+        long[] hashes = new long[BATCH];
+        int count = 0;
+        for (Object key : keys) {
+            hashes[count++] = hasher.hashAny(key);
+            if (count == BATCH) {
+                setAll(hashes, count);
+                count = 0;
+            }
+        }
+        setAll(hashes, count);
+    }
+
+    /** An atomic write waits for its word alone. Reading all words first lets their cache misses overlap. */
+    private void setAll(long[] hashes, int count) {
+        int missing = 0;
+        for (int key = 0; key < count; key++) {
+            long hash = hashes[key];
+            hashes[missing] = hash;
+            missing += missingBits(hash) == 0 ? 0 : 1;
+        }
+        for (int key = 0; key < missing; key++) {
+            set(hashes[key]);
+        }
+    }
+
+    private long missingBits(long hash) {
+        long missing = 0;
+        for (int probe = 0; probe < probes; probe++) {
+            missing |= BloomLayout.mask(hash) & ~(long) WORD.getVolatile(words, BloomLayout.index(hash, words.length));
+            hash = BloomLayout.next(hash);
+        }
+        return missing;
     }
 
     private boolean set(long hash) {

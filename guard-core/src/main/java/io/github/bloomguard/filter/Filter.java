@@ -30,6 +30,13 @@ public interface Filter {
     /** Adds a key, and returns whether it was certainly new. */
     boolean add(UUID key);
 
+    /**
+     * Adds keys that are text, integers or UUIDs. On a large filter this is faster than adding them one by one.
+     *
+     * @throws IllegalArgumentException at a key of another type
+     */
+    void addAll(Iterable<?> keys);
+
     /** Returns false only if the key was never added. */
     boolean mightContain(long key);
 

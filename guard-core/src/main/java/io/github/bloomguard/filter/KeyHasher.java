@@ -19,6 +19,20 @@ final class KeyHasher {
         return new KeyHasher(SALTS.nextLong());
     }
 
+    long hashAny(Object key) {
+        if (key instanceof CharSequence text) {
+            return hash(text);
+        }
+        if (key instanceof Long || key instanceof Integer || key instanceof Short || key instanceof Byte) {
+            return hash(((Number) key).longValue());
+        }
+        if (key instanceof UUID uuid) {
+            return hash(uuid);
+        }
+        throw new IllegalArgumentException(
+                "A key is text, an integer or a UUID, not a " + key.getClass().getName());
+    }
+
     long hash(long key) {
         return hasher.hashLongToLong(key);
     }

@@ -38,6 +38,17 @@ abstract class FilterContract {
     }
 
     @Test
+    void keysAddedTogetherAreFoundOneByOne() {
+        Filter filter = create(2_000, 0.001, 6);
+        filter.addAll(IntStream.range(0, 1_000).map(key -> key / 2).boxed().toList());
+        filter.addAll(List.of("text", new UUID(1, 2)));
+        assertThat(LongStream.range(0, 500)).allMatch(filter::mightContain);
+        assertThat(filter.mightContain("text") && filter.mightContain(new UUID(1, 2)))
+                .isTrue();
+        assertThatIllegalArgumentException().isThrownBy(() -> filter.addAll(List.of(1.5)));
+    }
+
+    @Test
     void addTellsWhetherTheKeyWasNew() {
         Filter filter = create(100, 0.001, 2);
         assertThat(filter.mightContain("")).isFalse();
