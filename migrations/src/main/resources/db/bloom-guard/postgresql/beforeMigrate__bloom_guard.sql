@@ -281,11 +281,15 @@ BEGIN
     CREATE UNLOGGED SEQUENCE bloom_guard.%2$I MINVALUE 0;
     SELECT setval('bloom_guard.%2$s', 0);
     CREATE FUNCTION bloom_guard.%3$I() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-      SET search_path = pg_catalog, pg_temp AS %5$L;
+      SET search_path = pg_catalog, pg_temp %7$s AS %5$L;
     SELECT bloom_guard.make_private('%%' || %4$L);
     GRANT EXECUTE ON FUNCTION bloom_guard.%3$I() TO %6$s
     $create$, 'journal_' || id, 'lease_' || id, 'hook_' || id, id, bloom_guard.hook_source(id, cols, lease_ms),
-    (SELECT relowner::regrole FROM pg_class WHERE oid = tab));
+    (SELECT relowner::regrole FROM pg_class WHERE oid = tab),
+    -- The writer's own settings must not change how a key is printed.
+    (SELECT 'SET datestyle = ISO SET bytea_output = hex' FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+     WHERE a.attrelid = tab AND a.attname = ANY (cols) AND coalesce(nullif(t.typbasetype, 0), t.oid) IN ('date'::regtype, 'bytea'::regtype)
+     LIMIT 1));
   -- pg_read_all_data needs no grant, but obeys row security. On other journals that would only fail its dumps.
   IF (SELECT relrowsecurity FROM pg_class WHERE oid = tab) THEN
     EXECUTE format('ALTER TABLE bloom_guard.%I ENABLE ROW LEVEL SECURITY', 'journal_' || id);

@@ -65,7 +65,7 @@ public final class H2Dialect implements Dialect {
 
     @Override
     public List<Column> columns(Connection connection, TableName table) throws SQLException {
-        return H2Engine.columns(H2Engine.table(connection, table));
+        return H2Engine.columns(connection, H2Engine.table(connection, table));
     }
 
     /** The trigger has reported a transaction's own writes, so whether it writes does not matter. */

@@ -6,6 +6,7 @@ import io.github.bloomguard.jdbc.table.KeyType;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import org.h2.engine.Database;
@@ -15,6 +16,7 @@ import org.h2.mvstore.db.MVTable;
 import org.h2.schema.Schema;
 import org.h2.table.Table;
 import org.h2.value.CompareMode;
+import org.h2.value.DataType;
 import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -56,23 +58,33 @@ final class H2Engine {
         return table;
     }
 
-    static List<Column> columns(Table table) {
-        CompareMode collation = table.getDatabase().getCompareMode();
+    static List<Column> columns(Connection connection, Table table) throws SQLException {
+        String collation = table.getDatabase().getCompareMode().getName();
+        ZoneId zone = ZoneId.of(session(connection).currentTimeZone().getId());
         return Arrays.stream(table.getColumns())
-                .map(column -> describe(column, collation.getName()))
+                .map(column -> describe(column, collation, zone))
                 .toList();
     }
 
-    private static Column describe(org.h2.table.Column column, String collation) {
+    private static Column describe(org.h2.table.Column column, String collation, ZoneId zone) {
         int valueType = column.getType().getValueType();
         String typeName = Value.getTypeName(valueType);
-        if (valueType == Value.VARCHAR && !collation.equals(CompareMode.OFF)) {
+        if (DataType.isCharacterStringType(valueType) && !collation.equals(CompareMode.OFF)) {
             return new Column(column.getName(), typeName + " under collation " + collation, null);
         }
+        if (valueType == Value.DATE
+                && !zone.getRules().equals(ZoneId.systemDefault().getRules())) {
+            return new Column(column.getName(), typeName + " in time zone " + zone + ", which is not the JVM's", null);
+        }
         KeyType type = switch (valueType) {
-            case Value.TINYINT, Value.SMALLINT, Value.INTEGER, Value.BIGINT -> KeyType.INTEGER;
+            case Value.TINYINT, Value.SMALLINT, Value.INTEGER, Value.BIGINT, Value.NUMERIC -> KeyType.NUMBER;
             case Value.VARCHAR -> KeyType.TEXT;
+            case Value.CHAR -> KeyType.PADDED_TEXT;
+            case Value.VARCHAR_IGNORECASE, Value.ENUM -> KeyType.FOLDED_TEXT;
             case Value.UUID -> KeyType.UUID;
+            case Value.BINARY, Value.VARBINARY -> KeyType.BINARY;
+            case Value.BOOLEAN -> KeyType.BOOLEAN;
+            case Value.DATE -> KeyType.INSTANT_DATE;
             default -> null;
         };
         return new Column(column.getName(), typeName, type);

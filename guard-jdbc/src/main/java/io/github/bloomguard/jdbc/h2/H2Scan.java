@@ -4,9 +4,11 @@ import io.github.bloomguard.KeySource;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
 import java.sql.Connection;
+import java.sql.Date;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDate;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -69,7 +71,8 @@ final class H2Scan implements KeySource {
     static @Nullable Object keyOf(ResultSet row, int[] positions, KeyColumns key) throws SQLException {
         @Nullable Object[] values = new Object[positions.length];
         for (int part = 0; part < values.length; part++) {
-            values[part] = row.getObject(positions[part]);
+            Object value = row.getObject(positions[part]);
+            values[part] = value instanceof Date ? row.getObject(positions[part], LocalDate.class) : value;
         }
         return key.canonicalOfRow(part -> values[part]);
     }

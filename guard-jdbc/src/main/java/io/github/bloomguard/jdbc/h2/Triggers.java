@@ -49,7 +49,7 @@ final class Triggers {
                 if (H2Engine.table(connection, key.tableName()) != table) {
                     throw new SQLException("Table " + key.tableName() + " is being altered.");
                 }
-                key.requireUnchangedIn(H2Engine.columns(table));
+                key.requireUnchangedIn(H2Engine.columns(connection, table));
                 if (definitionsOn(table).isEmpty()) {
                     create(key.tableName());
                 }

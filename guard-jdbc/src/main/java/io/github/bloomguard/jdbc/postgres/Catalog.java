@@ -44,7 +44,8 @@ final class Catalog {
         // A domain compares as its base type does.
         return Rows.list(connection, """
                 SELECT a.attname, format_type(a.atttypid, a.atttypmod) AS declared,
-                       CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE '' END AS base,
+                       CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname
+                            WHEN t.typtype = 'e' THEN 'text' WHEN t.typname = 'citext' THEN t.typname ELSE '' END AS base,
                        CASE WHEN NOT k.collisdeterministic THEN 'under the non-deterministic collation ' || k.collname
                             WHEN a.attcollation <> 0 AND getdatabaseencoding() <> 'UTF8'
                                  AND pg_encoding_max_length(pg_char_to_encoding(getdatabaseencoding())) > 1
@@ -84,8 +85,13 @@ final class Catalog {
 
     private static @Nullable KeyType typeOf(String base) {
         return switch (base) {
-            case "int2", "int4", "int8" -> KeyType.INTEGER;
+            case "int2", "int4", "int8", "numeric" -> KeyType.NUMBER;
             case "text", "varchar" -> KeyType.TEXT;
+            case "bpchar" -> KeyType.PADDED_TEXT;
+            case "citext" -> KeyType.FOLDED_TEXT;
+            case "bytea" -> KeyType.BINARY;
+            case "bool" -> KeyType.BOOLEAN;
+            case "date" -> KeyType.CALENDAR_DATE;
             case "uuid" -> KeyType.UUID;
             default -> null;
         };

@@ -53,7 +53,8 @@ final class PostgresScan implements KeySource {
         sessions.inTransaction(TIMEOUT_MS, connection -> {
             // The empty query locks the table before COPY takes its snapshot, to which a rewritten table looks empty.
             // Without row_security, a policy that would hide rows is an error.
-            Sessions.execute(connection, "SET LOCAL row_security = off; " + query + " LIMIT 0");
+            Sessions.execute(
+                    connection, "SET LOCAL row_security = off; SET LOCAL bytea_output = hex; " + query + " LIMIT 0");
             Rows.stream(connection, query, fields -> {
                 Object canonical = key.canonicalOfText(fields);
                 if (canonical != null) {

@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.table;
 
 import io.github.bloomguard.GuardException;
+import java.lang.invoke.MethodType;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,16 +16,16 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that a guard watches, as found in the catalog. Two are equal if they name the same columns in order. */
+/** The columns that a guard watches, as found in the catalog. Two are equal if they name the same columns in order, whether or not they ignore case. */
 public final class KeyColumns {
     private final TableName table;
     private final List<Column> columns;
     private final KeyType[] types;
 
-    private KeyColumns(TableName table, List<Column> columns) {
+    private KeyColumns(TableName table, List<Column> columns, KeyType[] types) {
         this.table = table;
         this.columns = List.copyOf(columns);
-        this.types = columns.stream().map(column -> typeOf(table, column)).toArray(KeyType[]::new);
+        this.types = types;
     }
 
     /** Finds the columns that a user named. Applications call {@code JdbcGuards.resolve}. */
@@ -44,16 +45,35 @@ public final class KeyColumns {
             }
             chosen.add(column);
         }
-        return new KeyColumns(found, chosen);
+        return new KeyColumns(
+                found,
+                chosen,
+                chosen.stream().map(column -> typeOf(found, column)).toArray(KeyType[]::new));
     }
 
     private static KeyType typeOf(TableName table, Column column) {
         KeyType type = column.type();
         if (type == null) {
             throw new GuardException("Column " + table + '.' + column.name() + " is of type " + column.typeName()
-                    + ", whose equality a guard cannot model. Guard an integer, varchar or UUID column.");
+                    + ", whose equality a guard cannot model. Guard a number, text, UUID, binary or date column.");
         }
         return type;
+    }
+
+    /**
+     * Returns the same key with a text column compared without regard to letter case, as by {@code upper(a) = upper(b)}.
+     * Its guard is right for exact lookups too.
+     *
+     * @param column one of {@link #columns()}
+     */
+    public KeyColumns ignoringCase(String column) {
+        int part = columns().indexOf(column);
+        if (part < 0) {
+            throw new IllegalArgumentException(column + " is not a column of " + this);
+        }
+        KeyType[] looser = types.clone();
+        looser[part] = types[part].ignoringCase();
+        return new KeyColumns(table, columns, looser);
     }
 
     public String schema() {
@@ -84,7 +104,7 @@ public final class KeyColumns {
      * @throws GuardException if they cannot
      */
     public void requireComparable(int part, Class<?> argumentType) {
-        if (!types[part].accepts(argumentType)) {
+        if (!types[part].accepts(MethodType.methodType(argumentType).wrap().returnType())) {
             Column column = columns.get(part);
             throw new GuardException("A " + argumentType.getSimpleName() + " cannot be compared with column " + table
                     + '.' + column.name() + " of type " + column.typeName()
