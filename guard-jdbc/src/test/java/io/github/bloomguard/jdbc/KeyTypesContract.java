@@ -75,7 +75,7 @@ public abstract class KeyTypesContract {
     @ValueSource(strings = {"smallint", "integer", "bigint", "numeric(30, 2)", "numeric(30, 0)"})
     void numbers(String type) throws Exception {
         agrees(type, "k = ?", random -> {
-            long value = random.nextInt(400) - 200;
+            long value = random.nextInt(400) - 200L;
             return switch (random.nextInt(9)) {
                 case 0 -> value;
                 case 1 -> (int) value;
@@ -84,7 +84,7 @@ public abstract class KeyTypesContract {
                 case 4 -> BigDecimal.valueOf(value).setScale(random.nextInt(300));
                 case 5 -> BigDecimal.valueOf(value, random.nextInt(3) - 1);
                 case 6 -> Long.MAX_VALUE - random.nextInt(3);
-                case 7 -> new BigDecimal(Long.MAX_VALUE).add(BigDecimal.valueOf(random.nextInt(5) - 2));
+                case 7 -> new BigDecimal(Long.MAX_VALUE).add(BigDecimal.valueOf(random.nextInt(5) - 2L));
                 default -> BigDecimal.valueOf(value % 5, -20).setScale(-random.nextInt(20));
             };
         });
@@ -100,7 +100,7 @@ public abstract class KeyTypesContract {
 
     @Test
     void uuidsBinariesAndBooleans() throws Exception {
-        agrees("uuid", "k = ?", random -> new UUID(random.nextInt(30) - 15, random.nextInt(30) - 15));
+        agrees("uuid", "k = ?", random -> new UUID(random.nextLong(-15, 15), random.nextLong(-15, 15)));
         agrees("bytea", "k = ?", BYTES);
         assertThat(compare("boolean", "k = ?", Random::nextBoolean)).containsOnly(Verdict.MAYBE_PRESENT);
     }
