@@ -27,6 +27,12 @@ public @interface BloomGuarded {
     /** One SpEL expression for each column, as in {@code @Cacheable}. By default the parameters, in order. */
     String[] key() default {};
 
+    /**
+     * Whether the method compares text without regard to letter case. An {@code IgnoreCase} finder does not need it, nor
+     * does a {@code @Query} that has {@code lower}, {@code upper} or {@code ilike}.
+     */
+    boolean ignoreCase() default false;
+
     /** The name of the {@code DataSource} bean, where there are several. */
     String dataSource() default "";
 

@@ -57,11 +57,6 @@ class JpaRefusalTest {
         List<Product> findBySkuNotAndShelf(String sku, int shelf);
     }
 
-    interface IgnoreCase extends Products {
-        @BloomGuarded
-        List<Product> findBySkuAndNameAllIgnoreCase(String sku, String name);
-    }
-
     interface Declared extends Products {
         @BloomGuarded
         @Query("select p from Product p where p.name = ?1")
@@ -195,7 +190,6 @@ class JpaRefusalTest {
                 arguments(Or.class, "with Or", "Split it"),
                 arguments(Like.class, "not an equality", "Is, Equals or In"),
                 arguments(Not.class, "no equality on product.sku", "Name a column"),
-                arguments(IgnoreCase.class, "IgnoreCase", "one case"),
                 arguments(Declared.class, "@Query", "Give table and column"),
                 arguments(NamedQuery.class, "named query", "Give table and column"),
                 arguments(Default.class, "default method", "Give table and column"),

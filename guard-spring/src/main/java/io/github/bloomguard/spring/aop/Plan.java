@@ -4,10 +4,10 @@ import io.github.bloomguard.Caller;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.spring.method.Answer;
+import io.github.bloomguard.spring.method.CallKeys;
 import io.github.bloomguard.spring.method.KeyPart;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,62 +17,44 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.util.ObjectUtils;
 
 /** What happens on a call to one guarded method: read the key, ask the guard, then answer or go through. */
 public final class Plan implements MethodInterceptor {
     private final Guard guard;
     private final Caller caller;
-    private final KeyPart[] parts;
+    private final CallKeys reader;
     private final Answer answer;
     private final KeyPart.@Nullable Parameter shortened;
 
     Plan(Guard guard, Caller caller, List<KeyPart> parts, Answer answer, boolean mayShorten) {
         this.guard = guard;
         this.caller = caller;
-        this.parts = parts.toArray(KeyPart[]::new);
+        this.reader = new CallKeys(parts);
         this.answer = answer;
-        this.shortened = mayShorten && parts.get(0) instanceof KeyPart.Parameter parameter ? parameter : null;
+        this.shortened = mayShorten && reader.leader() instanceof KeyPart.Parameter parameter ? parameter : null;
     }
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        Object key = keyOf(call.getArguments());
-        if (parts.length == 1 && key != null && !(key instanceof String) && isMany(key)) {
-            return invokeForMany(call, key);
+        Object lead = reader.lead(call.getArguments());
+        if (lead != null && reader.isMany(lead)) {
+            return invokeForMany(call, lead);
         }
+        Object key = reader.keyOf(lead, call.getArguments());
         return guard.check(key, caller) == Verdict.ABSENT ? answer.to(call) : call.proceed();
     }
 
-    /** A key that cannot be read is null, which goes through: the method decides what such arguments mean. */
-    private @Nullable Object keyOf(@Nullable Object[] arguments) {
-        try {
-            if (parts.length == 1) {
-                return parts[0].read(arguments);
-            }
-            @Nullable Object[] values = new Object[parts.length];
-            for (int index = 0; index < values.length; index++) {
-                values[index] = parts[index].read(arguments);
-            }
-            return Arrays.asList(values);
-        } catch (RuntimeException unreadable) {
-            return null;
-        }
-    }
-
-    /** An {@code Iterable} that is no collection may be good for one pass only, so it is left as an unknown key. */
-    private static boolean isMany(Object key) {
-        return (key.getClass().isArray() && !(key instanceof byte[]))
-                || (!(key instanceof Number) && key instanceof Collection<?>);
-    }
-
     private @Nullable Object invokeForMany(MethodInvocation call, Object given) throws Throwable {
-        List<?> keys = elementsOf(given);
+        List<?> keys = CallKeys.elementsOf(given);
         // To some methods no keys means all rows.
         if (keys.isEmpty()) {
             return call.proceed();
         }
-        List<Verdict> verdicts = guard.checkAll(keys, caller);
+        List<@Nullable Object> bound = new ArrayList<>(keys.size());
+        for (Object element : keys) {
+            bound.add(reader.keyOf(element, call.getArguments()));
+        }
+        List<Verdict> verdicts = guard.checkAll(bound, caller);
         List<@Nullable Object> kept = new ArrayList<>();
         for (int index = 0; index < keys.size(); index++) {
             if (verdicts.get(index) != Verdict.ABSENT) {
@@ -92,15 +74,6 @@ public final class Plan implements MethodInterceptor {
             }
         }
         return call.proceed();
-    }
-
-    private static List<?> elementsOf(Object given) {
-        try {
-            return Arrays.asList(
-                    given instanceof Collection<?> keys ? keys.toArray() : ObjectUtils.toObjectArray(given));
-        } catch (RuntimeException unreadable) {
-            return List.of();
-        }
     }
 
     private static Object copyLike(Object given, List<@Nullable Object> kept) {

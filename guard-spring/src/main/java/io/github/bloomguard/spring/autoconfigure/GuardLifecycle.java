@@ -91,9 +91,13 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         Map<GuardedMethod, Lookup> lookups = read(methods, sources);
 
         Map<Subject, KeyColumns> subjects = new LinkedHashMap<>();
-        lookups.values()
-                .forEach(lookup -> subjects.putIfAbsent(
-                        Subject.of(lookup, sources), lookup.key().columns()));
+        for (Lookup lookup : lookups.values()) {
+            Subject subject = Subject.of(lookup, sources);
+            subjects.put(
+                    subject,
+                    lookup.key()
+                            .loosen(subjects.getOrDefault(subject, lookup.key().columns())));
+        }
         Map<Subject, String> names = Subject.names(subjects);
         Map<String, GuardSettings> settings =
                 properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked());

@@ -67,17 +67,24 @@ final class HibernateModel {
                     entity.getSimpleName() + " is loaded by a query of its own. Guard a derived query instead.");
         }
         EntityPersister persister = sessions.getMappingMetamodel().getEntityDescriptor(entity);
-        return condition(persister, persister.getIdentifierMapping(), "the id", 0, argument);
+        return condition(persister, persister.getIdentifierMapping(), "the id", 0, argument, false);
     }
 
-    Condition attribute(Class<?> entity, String path, int parameter, Class<?> argument) {
+    Condition attribute(Class<?> entity, DerivedQuery.Comparison comparison) {
+        String path = comparison.path();
         EntityPersister persister = sessions.getMappingMetamodel().getEntityDescriptor(entity);
         List<String> names = List.of(path.split("\\.", -1));
         ModelPart part = persister.findSubPart(names.get(0), null);
         for (String name : names.subList(1, names.size())) {
             part = part instanceof EmbeddableValuedModelPart embedded ? embedded.findSubPart(name, null) : null;
         }
-        return condition(persister, part, "'" + path + "'", parameter, argument);
+        return condition(
+                persister,
+                part,
+                "'" + path + "'",
+                comparison.parameter(),
+                comparison.argument(),
+                comparison.ignoresCase());
     }
 
     /** A query that the user wrote may go through any entity, so none may transform or spread these columns. */
@@ -162,7 +169,12 @@ final class HibernateModel {
     }
 
     private static Condition condition(
-            EntityPersister persister, @Nullable ModelPart part, String name, int parameter, Class<?> argument) {
+            EntityPersister persister,
+            @Nullable ModelPart part,
+            String name,
+            int parameter,
+            Class<?> argument,
+            boolean ignoresCase) {
         if (!(persister instanceof SingleTableEntityPersister)) {
             return new Unusable(spread(persister));
         }
@@ -179,7 +191,8 @@ final class HibernateModel {
             return new Unusable("Hibernate converts the " + argument.getSimpleName() + " argument before it compares "
                     + name + ". Declare the parameter as " + attribute.getSimpleName() + ".");
         }
-        return new Equality(column.getContainingTableExpression(), column.getSelectionExpression(), parameter);
+        return new Equality(
+                column.getContainingTableExpression(), column.getSelectionExpression(), parameter, null, ignoresCase);
     }
 
     private static boolean isTransformed(SelectableMapping column) {

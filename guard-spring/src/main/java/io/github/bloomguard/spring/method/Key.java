@@ -4,6 +4,8 @@ import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.BloomGuarded;
+import io.github.bloomguard.spring.mapping.Binding;
+import io.github.bloomguard.spring.mapping.Finder.Binder;
 import io.github.bloomguard.spring.mapping.Finder.Condition;
 import io.github.bloomguard.spring.mapping.Finder.Equality;
 import io.github.bloomguard.spring.mapping.Finder.Unusable;
@@ -15,9 +17,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The columns that a method looks rows up by, and where in its arguments the value for each is. */
-public record Key(KeyColumns columns, List<KeyPart> parts) {
+/**
+ * The columns that a method looks rows up by, and where in its arguments the value for each is.
+ *
+ * @param caseBlind the columns that it compares without regard to letter case
+ */
+public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind) {
     /** Parameters that shape a result and are never a key. */
     private static final Set<String> SHAPING = Set.of(
             "java.lang.Class",
@@ -30,10 +38,10 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
     private static final int MAX_SEARCHED = 8;
 
     public Key {
+        if (hasSeveralCollections(parts.stream())) {
+            throw new GuardException("only one part of a composite key can be a collection. Name fewer columns.");
+        }
         for (int index = 0; index < parts.size(); index++) {
-            if (parts.size() > 1 && parts.get(index).isMany()) {
-                throw new GuardException("a collection cannot be one part of a composite key. Name a single column.");
-            }
             columns.requireComparable(index, parts.get(index).keyType());
         }
     }
@@ -44,11 +52,21 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
                 other,
                 other.columns().stream()
                         .map(name -> parts.get(columns.columns().indexOf(name)))
-                        .toList());
+                        .toList(),
+                caseBlind);
+    }
+
+    /** Loosens a guard's columns as far as this key needs. They stay right for the other keys that share them. */
+    public KeyColumns loosen(KeyColumns shared) {
+        KeyColumns looser = shared;
+        for (String column : caseBlind) {
+            looser = looser.ignoringCase(column);
+        }
+        return looser;
     }
 
     /** The key of a method whose query the user wrote. */
-    static Key declared(Declaration declaration, JdbcGuards database) {
+    static Key declared(Declaration declaration, boolean ignoresCase, Binder binder, JdbcGuards database) {
         BloomGuarded annotation = declaration.annotation();
         if (annotation.table().isBlank() || annotation.column().length == 0) {
             throw new GuardException("it is not a Spring Data id lookup or derived query (a @Query, a named query,"
@@ -59,7 +77,13 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
             throw new GuardException("it has " + annotation.column().length + " column(s) but " + parts.size()
                     + (annotation.key().length > 0 ? " key(s)" : " parameter(s)") + ". Give one key for each column.");
         }
-        return new Key(database.resolve(annotation.table(), List.of(annotation.column())), parts);
+        KeyColumns columns = database.resolve(annotation.table(), List.of(annotation.column()));
+        List<KeyPart> bound = new ArrayList<>();
+        for (KeyPart part : parts) {
+            bound.add(converted(part, binder.bindingOf(columns, bound.size(), indexOf(part), part.keyType())));
+        }
+        return new Key(
+                columns, bound, ignoresCase || annotation.ignoreCase() ? Set.copyOf(columns.columns()) : Set.of());
     }
 
     /** The key of a query that a framework derived. The annotation can choose among its conditions, but add none. */
@@ -122,9 +146,7 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
                         .filter(index -> (mask & (1 << index)) != 0)
                         .mapToObj(usable::get)
                         .toList())
-                .filter(subset -> subset.size() == 1
-                        || subset.stream()
-                                .noneMatch(each -> partOf(declaration, each).isMany()))
+                .filter(subset -> !hasSeveralCollections(subset.stream().map(each -> partOf(declaration, each))))
                 .filter(subset ->
                         resolved(subset, database).filter(database::isUnique).isPresent())
                 .findFirst();
@@ -143,13 +165,29 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
     }
 
     private static Key of(Declaration declaration, List<Equality> chosen, JdbcGuards database) {
+        KeyColumns columns = database.resolve(chosen.get(0).table(), columnsOf(chosen));
         return new Key(
-                database.resolve(chosen.get(0).table(), columnsOf(chosen)),
-                chosen.stream().map(each -> partOf(declaration, each)).toList());
+                columns,
+                chosen.stream().map(each -> partOf(declaration, each)).toList(),
+                IntStream.range(0, chosen.size())
+                        .filter(index -> chosen.get(index).ignoresCase()
+                                || declaration.annotation().ignoreCase())
+                        .mapToObj(columns.columns()::get)
+                        .collect(Collectors.toSet()));
     }
 
     private static KeyPart partOf(Declaration declaration, Equality equality) {
-        return new KeyPart.Parameter(equality.parameter(), declaration.parameterType(equality.parameter()));
+        return converted(
+                new KeyPart.Parameter(equality.parameter(), declaration.parameterType(equality.parameter())),
+                equality.binding());
+    }
+
+    private static KeyPart converted(KeyPart part, @Nullable Binding binding) {
+        return binding == null ? part : new KeyPart.Converted(part, binding);
+    }
+
+    private static boolean hasSeveralCollections(Stream<KeyPart> parts) {
+        return parts.filter(KeyPart::isMany).map(KeyPart::source).distinct().count() > 1;
     }
 
     private static List<String> columnsOf(List<Equality> equalities) {
@@ -157,9 +195,11 @@ public record Key(KeyColumns columns, List<KeyPart> parts) {
     }
 
     private static List<Integer> indexes(List<KeyPart> parts) {
-        return parts.stream()
-                .map(part -> part instanceof KeyPart.Parameter parameter ? parameter.index() : -1)
-                .toList();
+        return parts.stream().map(Key::indexOf).toList();
+    }
+
+    private static int indexOf(KeyPart part) {
+        return part.source() instanceof KeyPart.Parameter parameter ? parameter.index() : -1;
     }
 
     private static List<KeyPart> expressions(Declaration declaration) {

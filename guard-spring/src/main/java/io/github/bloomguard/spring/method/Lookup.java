@@ -3,6 +3,7 @@ package io.github.bloomguard.spring.method;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.spring.mapping.Finder;
+import io.github.bloomguard.spring.mapping.Finder.Binder;
 import io.github.bloomguard.spring.mapping.Mapping;
 import io.github.bloomguard.spring.source.Source;
 import io.github.bloomguard.spring.source.Sources;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,9 @@ public record Lookup(Source source, Key key, Answer answer, boolean separable) {
             "org.springframework.jdbc.core.namedparam.NamedParameterJdbcOperations",
             "org.springframework.jdbc.core.simple.JdbcClient");
 
+    private static final Pattern CASE_BLIND =
+            Pattern.compile("(?i)\\b(lower|upper|lcase|ucase|casefold)\\s*\\(|\\bilike\\b");
+
     /** Reads a declaration, or refuses it with the cause and the mend. */
     public static Lookup of(
             Declaration declaration,
@@ -57,8 +62,15 @@ public record Lookup(Source source, Key key, Answer answer, boolean separable) {
         if (finder != null && !finder.conditions().isEmpty()) {
             return new Lookup(source, Key.derived(declaration, finder.conditions(), database), answer, true);
         }
-        Key key = Key.declared(declaration, database);
-        mappings.forEach(mapping -> mapping.requirePlain(key.columns()));
+        Binder asGiven = (columns, part, parameter, argument) -> {
+            mappings.forEach(mapping -> mapping.requirePlain(columns));
+            return null;
+        };
+        Key key = Key.declared(
+                declaration,
+                finder != null && CASE_BLIND.matcher(finder.query()).find(),
+                Objects.requireNonNullElse(finder == null ? null : finder.binder(), asGiven),
+                database);
         boolean hasSchema =
                 declaration.annotation().table().replaceAll("\"[^\"]*\"", "").contains(".");
         if (!hasSchema) {

@@ -1,0 +1,74 @@
+package io.github.bloomguard.spring.mapping;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.spring.mapping.Finder.Condition;
+import io.github.bloomguard.spring.mapping.Finder.Result;
+import io.github.bloomguard.spring.mapping.Finder.Unusable;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.data.repository.query.QueryMethod;
+import org.springframework.data.repository.query.parser.Part;
+import org.springframework.data.repository.query.parser.PartTree;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** What the name of a Spring Data query method says, for any store. */
+record DerivedQuery(List<Condition> conditions, Result result) {
+
+    /** One part of the name that is an equality or an {@code In}. The argument is the class of one key. */
+    record Comparison(String path, int parameter, Class<?> argument, boolean ignoresCase) {}
+
+    /** A store's knowledge of its entity. */
+    interface Attributes {
+        /** One condition for each column that is compared, and at least one. */
+        List<Condition> conditionsOf(Comparison comparison);
+    }
+
+    static DerivedQuery of(RepositoryMethod method, QueryMethod query, Attributes attributes) {
+        PartTree tree =
+                new PartTree(method.method().getName(), method.repository().getDomainType());
+        if (tree.isDelete()) {
+            throw RepositoryMethod.writes();
+        }
+        if (tree.stream().count() > 1) {
+            throw new GuardException("a query with Or can find rows that do not have the key."
+                    + " Split it into one method for each key.");
+        }
+        List<Condition> conditions = new ArrayList<>();
+        int bound = 0;
+        for (Part part : tree.getParts()) {
+            String path = pathOf(part);
+            if (part.getType() == Part.Type.SIMPLE_PROPERTY || part.getType() == Part.Type.IN) {
+                int parameter =
+                        query.getParameters().getBindableParameter(bound).getIndex();
+                boolean ignoresCase = part.shouldIgnoreCase() != Part.IgnoreCaseType.NEVER;
+                conditions.addAll(attributes.conditionsOf(
+                        new Comparison(path, parameter, method.keyType(parameter), ignoresCase)));
+            } else {
+                conditions.add(new Unusable("the condition on '" + path + "' is "
+                        + part.getType().name()
+                        + ", which is not an equality. Guard a method that compares the key with Is, Equals or In."));
+            }
+            bound += part.getNumberOfArguments();
+        }
+        if (conditions.isEmpty()) {
+            throw new GuardException("the query has no condition. Guard a method that looks rows up by a key.");
+        }
+        return new DerivedQuery(
+                conditions,
+                tree.isCountProjection() ? Result.COUNT : tree.isExistsProjection() ? Result.EXISTS : method.rows());
+    }
+
+    /** By reflection, since {@code PropertyPath} is in another package from Spring Data 4 on. */
+    private static String pathOf(Part part) {
+        return (String) call(call(part, "getProperty"), "toDotPath");
+    }
+
+    private static Object call(Object object, String name) {
+        Method method = ClassUtils.getMethod(object.getClass(), name);
+        ReflectionUtils.makeAccessible(method);
+        return Objects.requireNonNull(ReflectionUtils.invokeMethod(method, object));
+    }
+}
