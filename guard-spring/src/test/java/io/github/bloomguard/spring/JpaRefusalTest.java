@@ -1,5 +1,7 @@
 package io.github.bloomguard.spring;
 
+import org.springframework.data.domain.Window;
+import org.springframework.data.domain.ScrollPosition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -75,20 +77,31 @@ class JpaRefusalTest {
         }
     }
 
-    interface Enumerated extends Products {
+    interface ConvertedIgnoringCase extends Products {
         @BloomGuarded
-        List<Product> findByState(Thread.State state);
+        List<Product> findByConvertedIgnoreCase(String value);
     }
 
-    interface Converted extends Products {
-        @BloomGuarded
-        List<Product> findByConverted(String value);
-    }
-
-    interface ConvertedInQuery extends Products {
+    interface ConvertedInFunction extends Products {
         @BloomGuarded(table = "product", column = "converted")
-        @Query("select p from Product p where p.converted = ?1")
+        @Query("select p from Product p where lower(p.converted) = lower(?1)")
         List<Product> find(String value);
+    }
+
+    interface ConvertedInSql extends Products {
+        @BloomGuarded(table = "product", column = "converted")
+        @Query(value = "select * from product p where p.converted = ?1", nativeQuery = true)
+        List<Product> find(String value);
+    }
+
+    interface TwoCollections extends Products {
+        @BloomGuarded(column = {"shelf", "bin"})
+        List<Product> findByShelfInAndBinIn(List<Integer> shelves, List<Integer> bins);
+    }
+
+    interface Scrolls extends Products {
+        @BloomGuarded
+        Window<Product> findFirst2BySku(String sku, ScrollPosition position);
     }
 
     interface Transformed extends Products {
@@ -193,9 +206,11 @@ class JpaRefusalTest {
                 arguments(Declared.class, "@Query", "Give table and column"),
                 arguments(NamedQuery.class, "named query", "Give table and column"),
                 arguments(Default.class, "default method", "Give table and column"),
-                arguments(Enumerated.class, "an enum", "Guard another column"),
-                arguments(Converted.class, "a converter", "Guard another column"),
-                arguments(ConvertedInQuery.class, "a converter", "Guard another column"),
+arguments(ConvertedIgnoringCase.class, "may or may not convert", "Remove IgnoreCase"),
+arguments(ConvertedInFunction.class, "a converter", "Use a derived query"),
+arguments(ConvertedInSql.class, "a converter", "Use a derived query"),
+arguments(TwoCollections.class, "only one part", "Name fewer columns"),
+arguments(Scrolls.class, "cannot be known", "Return the entity"),
                 arguments(Transformed.class, "@ColumnTransformer", "Guard another column"),
                 arguments(Formula.class, "a formula", "basic attributes"),
                 arguments(Narrowed.class, "converts the Long", "as Integer"),

@@ -9,5 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type the class of the bound value
  * @param conversion never given null; if it throws or gives null, the call goes through
+ * @param runsConverter whether the conversion is the application's code, which may read what other advice sets up
  */
-public record Binding(Class<?> type, Function<Object, @Nullable Object> conversion) {}
+public record Binding(Class<?> type, Function<Object, @Nullable Object> conversion, boolean runsConverter) {
+
+public Binding(Class<?> type, Function<Object, @Nullable Object> conversion) { this(type, conversion, false); }
+}

@@ -30,7 +30,12 @@ public final class HibernateMapping implements Mapping, Sessions {
 
     @Override
     public void requirePlain(KeyColumns columns) {
-        factories.forEach(factory -> new HibernateModel(factory).requirePlain(columns));
+        for (EntityManagerFactory factory : factories) {
+            HibernateQueries queries = new HibernateModel(factory).queries();
+            for (int part = 0; part < columns.columns().size(); part++) {
+                queries.bindingOf(columns, part, Object.class, attribute -> false);
+            }
+        }
     }
 
     @Override

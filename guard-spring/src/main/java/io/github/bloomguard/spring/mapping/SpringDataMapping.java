@@ -1,5 +1,6 @@
 package io.github.bloomguard.spring.mapping;
 
+import org.springframework.data.jpa.repository.QueryRewriter;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.mapping.Finder.Condition;
 import io.github.bloomguard.spring.mapping.Finder.Result;
@@ -68,9 +69,9 @@ public final class SpringDataMapping implements Mapping, Ordered {
             throw new GuardException("it does not look a row up by its key."
                     + " Annotate findById, existsById, findAllById or a query method instead.");
         }
-        Condition id = model.id(repository.getDomainType(), new RepositoryMethod(method, repository).keyType(0));
+        List<Condition> id = model.paths(repository.getDomainType()).id(new RepositoryMethod(method, repository).keyType(0));
         Result result = method.getName().equals("existsById") ? Result.EXISTS : Result.ROWS;
-        return new Finder(model.dataSource(), List.of(id), result, locks(method), arguments -> true);
+        return new Finder(model.dataSource(), id, result, locks(method), new BindableArguments(id));
     }
 
     @Override
@@ -83,13 +84,13 @@ public final class SpringDataMapping implements Mapping, Ordered {
         DerivedQuery derived = DerivedQuery.of(
                 new RepositoryMethod(method, repository),
                 query,
-                comparison -> List.of(model.attribute(repository.getDomainType(), comparison)));
+                model.paths(repository.getDomainType()));
         return new Finder(
                 model.dataSource(),
                 derived.conditions(),
                 derived.result(),
                 query.isStreamQuery() || locks(method),
-                new KnownSorts(model.sortable(repository.getDomainType())));
+                new KnownSorts(model.sortable(repository.getDomainType())).and(new BindableArguments(derived.conditions())));
     }
 
     private static Finder declared(
@@ -114,7 +115,7 @@ public final class SpringDataMapping implements Mapping, Ordered {
                 query.isStreamQuery() || locks(method),
                 new KnownSorts(sortsDomain ? model.sortable(domain) : Set.of()),
                 text,
-                null);
+ annotation == null || annotation.nativeQuery() || !annotation.countQuery().isEmpty() || annotation.queryRewriter() != QueryRewriter.IdentityQueryRewriter.class ? null : (columns, part, parameter, argument) -> model.queries().bindingOf(columns, part, argument, JpqlParameter.of(text, query, parameter)));
     }
 
     /** The text is empty for a named query. */
