@@ -32,30 +32,53 @@ public final class Library {
 
     @Entity(name = "Author")
     public static class Author {
-        @Id public Long id = 7L;
+        @Id
+        public Long id = 7L;
+
         public String name = "Ann";
     }
 
     @Entity(name = "Book")
     @Inheritance(strategy = InheritanceType.JOINED)
     public static class Book {
-        @Id public Long id = 1L;
+        @Id
+        public Long id = 1L;
+
         public String title = "Straße";
         public String subtitle = "Second";
-        @Enumerated(EnumType.STRING) public DayOfWeek named = DayOfWeek.FRIDAY;
-        @Enumerated(EnumType.ORDINAL) public DayOfWeek numbered = DayOfWeek.FRIDAY;
-        @Enumerated(EnumType.STRING) @JdbcTypeCode(SqlTypes.ENUM) public Month issued = Month.MAY;
+
+        @Enumerated(EnumType.STRING)
+        public DayOfWeek named = DayOfWeek.FRIDAY;
+
+        @Enumerated(EnumType.ORDINAL)
+        public DayOfWeek numbered = DayOfWeek.FRIDAY;
+
+        @Enumerated(EnumType.STRING)
+        @JdbcTypeCode(SqlTypes.VARCHAR)
+        public Month issued = Month.MAY;
+
         public Isbn isbn = new Isbn("1");
-        @Convert(converter = Prefixed.class) public String code = "a";
-        @Convert(converter = Rotating.class) public String secret = "s";
-        @JdbcTypeCode(SqlTypes.VARCHAR) public UUID textToken = TOKEN;
-        @JdbcTypeCode(SqlTypes.VARBINARY) public UUID binaryToken = TOKEN;
+
+        @Convert(converter = Prefixed.class)
+        public String code = "a";
+
+        @Convert(converter = Rotating.class)
+        public String secret = "s";
+
+        @JdbcTypeCode(SqlTypes.VARCHAR)
+        public UUID textToken = TOKEN;
+
+        @JdbcTypeCode(SqlTypes.VARBINARY)
+        public UUID binaryToken = TOKEN;
+
         public BigDecimal price = new BigDecimal("2.50");
         public LocalDate printed = LocalDate.of(2024, 2, 29);
         public byte[] digest = {1, 2};
         public Character grade = 'A';
         public Place place = new Place(3, "b");
-        @ManyToOne public Author author;
+
+        @ManyToOne
+        public Author author;
     }
 
     @Entity(name = "Novel")
@@ -65,14 +88,18 @@ public final class Library {
 
     @Entity(name = "Slot")
     public static class Slot {
-        @EmbeddedId public Place id = new Place(3, "b");
+        @EmbeddedId
+        public Place id = new Place(3, "b");
     }
 
     @Entity(name = "Loan")
     @IdClass(LoanId.class)
     public static class Loan {
-        @Id public long reader = 5;
-        @Id public String item = "x";
+        @Id
+        public long reader = 5;
+
+        @Id
+        public String item = "x";
     }
 
     public record LoanId(long reader, String item) implements Serializable {}
@@ -84,19 +111,41 @@ public final class Library {
 
     @Converter(autoApply = true)
     public static class Isbns implements AttributeConverter<Isbn, Long> {
-        @Override public Long convertToDatabaseColumn(Isbn isbn) { return isbn == null ? null : Long.valueOf(isbn.digits()); }
-        @Override public Isbn convertToEntityAttribute(Long number) { return number == null ? null : new Isbn(number.toString()); }
+        @Override
+        public Long convertToDatabaseColumn(Isbn isbn) {
+            return isbn == null ? null : Long.valueOf(isbn.digits());
+        }
+
+        @Override
+        public Isbn convertToEntityAttribute(Long number) {
+            return number == null ? null : new Isbn(number.toString());
+        }
     }
 
     public static class Prefixed implements AttributeConverter<String, String> {
-        @Override public String convertToDatabaseColumn(String value) { return "p-" + value; }
-        @Override public String convertToEntityAttribute(String value) { return value.substring(2); }
+        @Override
+        public String convertToDatabaseColumn(String value) {
+            return "p-" + value;
+        }
+
+        @Override
+        public String convertToEntityAttribute(String value) {
+            return value.substring(2);
+        }
     }
 
     /** Like encryption under whichever key is next. */
     public static class Rotating implements AttributeConverter<String, String> {
         private final AtomicInteger calls = new AtomicInteger();
-        @Override public String convertToDatabaseColumn(String value) { return calls.incrementAndGet() + ":" + value; }
-        @Override public String convertToEntityAttribute(String value) { return value.substring(value.indexOf(':') + 1); }
+
+        @Override
+        public String convertToDatabaseColumn(String value) {
+            return calls.incrementAndGet() + ":" + value;
+        }
+
+        @Override
+        public String convertToEntityAttribute(String value) {
+            return value.substring(value.indexOf(':') + 1);
+        }
     }
 }

@@ -1,7 +1,5 @@
 package io.github.bloomguard.spring;
 
-import org.springframework.data.domain.Window;
-import org.springframework.data.domain.ScrollPosition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -20,6 +18,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.FilterType;
+import org.springframework.data.domain.ScrollPosition;
+import org.springframework.data.domain.Window;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.Modifying;
 import org.springframework.data.jpa.repository.Query;
@@ -206,11 +206,11 @@ class JpaRefusalTest {
                 arguments(Declared.class, "@Query", "Give table and column"),
                 arguments(NamedQuery.class, "named query", "Give table and column"),
                 arguments(Default.class, "default method", "Give table and column"),
-arguments(ConvertedIgnoringCase.class, "may or may not convert", "Remove IgnoreCase"),
-arguments(ConvertedInFunction.class, "a converter", "Use a derived query"),
-arguments(ConvertedInSql.class, "a converter", "Use a derived query"),
-arguments(TwoCollections.class, "only one part", "Name fewer columns"),
-arguments(Scrolls.class, "cannot be known", "Return the entity"),
+                arguments(ConvertedIgnoringCase.class, "may or may not convert", "Remove IgnoreCase"),
+                arguments(ConvertedInFunction.class, "a converter", "Use a derived query"),
+                arguments(ConvertedInSql.class, "a converter", "Use a derived query"),
+                arguments(TwoCollections.class, "only one part", "Name fewer columns"),
+                arguments(Scrolls.class, "cannot be known", "Return the entity"),
                 arguments(Transformed.class, "@ColumnTransformer", "Guard another column"),
                 arguments(Formula.class, "a formula", "basic attributes"),
                 arguments(Narrowed.class, "converts the Long", "as Integer"),

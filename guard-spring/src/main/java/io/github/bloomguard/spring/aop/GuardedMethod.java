@@ -79,6 +79,15 @@ public final class GuardedMethod {
         return target;
     }
 
+    /** The guard converts a key before the inner advice has run, so that advice must not affect the converter. */
+    public Lookup checked(Lookup lookup) {
+        if (inner.mayChangeContext() && lookup.key().runsConverter()) {
+            throw new GuardException("its key has a converter, which may depend on advice that runs after the guard."
+                    + " Give that advice a higher precedence, such as @Order(0).");
+        }
+        return lookup;
+    }
+
     /** Prepares this method's calls. The key is the lookup's, in the order of the guard's columns. */
     public Plan plan(Lookup lookup, Key key, Guard guard, Caller caller) {
         return new Plan(

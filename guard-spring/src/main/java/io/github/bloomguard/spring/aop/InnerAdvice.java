@@ -31,9 +31,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * the absent answer. Classes are matched by name because their libraries are optional.
  *
  * @param ignoresKeys whether none of the advice would notice a collection of keys being shortened
+ * @param mayChangeContext whether any is the application's own or changes thread, and so may set what a converter reads
  * @param propagations those of the transaction advice, which rejects some calls
  */
-record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys, Set<Integer> propagations) {
+record InnerAdvice(
+        List<MethodInterceptor> validators, boolean ignoresKeys, boolean mayChangeContext, Set<Integer> propagations) {
     private static final Set<String> VALIDATORS = Set.of(
             "org.springframework.validation.beanvalidation.MethodValidationInterceptor",
             "org.springframework.data.repository.core.support.MethodInvocationValidator");
@@ -46,6 +48,7 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys, Set<
     static InnerAdvice of(Advised guarded, Advisor guard, Method method) {
         List<MethodInterceptor> validators = new ArrayList<>();
         boolean ignoresKeys = true;
+        boolean mayChangeContext = false;
         Set<Integer> propagations = new HashSet<>();
         int from = guarded.indexOf(guard) + 1;
         for (Object layer = guarded; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
@@ -71,11 +74,19 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean ignoresKeys, Set<
                             .map(source -> source.getTransactionAttribute(method, type))
                             .ifPresent(attribute -> propagations.add(attribute.getPropagationBehavior()));
                 }
+                mayChangeContext |= mayChangeContext(advice.getClass().getName());
                 ignoresKeys &= INDIFFERENT.stream().anyMatch(advice.getClass().getName()::startsWith);
             }
             from = 0;
         }
-        return new InnerAdvice(validators, ignoresKeys, propagations);
+        return new InnerAdvice(validators, ignoresKeys, mayChangeContext, propagations);
+    }
+
+    private static boolean mayChangeContext(String advice) {
+        return advice.startsWith("org.springframework.aop.aspectj.")
+                || advice.startsWith("org.springframework.scheduling.")
+                || !(advice.startsWith("org.springframework.")
+                        || advice.startsWith(InnerAdvice.class.getPackageName() + "."));
     }
 
     Answer around(Answer answer) {

@@ -158,7 +158,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
                     throw new GuardException("several beans share this annotation, and they may not all read '"
                             + declaration.annotation().dataSource() + "'. Give each bean a class of its own.");
                 }
-                return Lookup.of(declaration, method.target(), mappings, sources, this::databaseOf);
+                return method.checked(Lookup.of(declaration, method.target(), mappings, sources, this::databaseOf));
             }));
         }
         return lookups;

@@ -23,7 +23,8 @@ record BindableArguments(List<Condition> conditions) implements Predicate<@Nulla
             return true;
         }
         for (Condition condition : conditions) {
-            if (condition instanceof Equality equality && !converts(equality.binding(), arguments[equality.parameter()])) {
+            if (condition instanceof Equality equality
+                    && !converts(equality.binding(), arguments[equality.parameter()])) {
                 return false;
             }
         }
@@ -38,7 +39,8 @@ record BindableArguments(List<Condition> conditions) implements Predicate<@Nulla
                 ? many
                 : argument instanceof Object[] array ? Arrays.asList(array) : List.of(argument);
         try {
-            return values.stream().allMatch(value -> value != null && binding.conversion().apply(value) != null);
+            return values.stream()
+                    .allMatch(value -> value != null && binding.conversion().apply(value) != null);
         } catch (RuntimeException rejected) {
             return false;
         }

@@ -13,5 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Binding(Class<?> type, Function<Object, @Nullable Object> conversion, boolean runsConverter) {
 
-public Binding(Class<?> type, Function<Object, @Nullable Object> conversion) { this(type, conversion, false); }
+    public Binding(Class<?> type, Function<Object, @Nullable Object> conversion) {
+        this(type, conversion, false);
+    }
 }

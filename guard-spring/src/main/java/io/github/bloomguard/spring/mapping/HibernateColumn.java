@@ -18,6 +18,7 @@ import org.hibernate.type.CustomType;
 import org.hibernate.type.SqlTypes;
 import org.hibernate.type.descriptor.ValueBinder;
 import org.hibernate.type.descriptor.WrapperOptions;
+import org.hibernate.type.descriptor.java.JavaType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
@@ -32,7 +33,8 @@ record HibernateColumn(SelectableMapping selectable, WrapperOptions options) {
 
     /** The class of the entity's attribute. */
     Class<?> javaType() {
-        return ClassUtils.resolvePrimitiveIfNecessary(type().getJavaTypeDescriptor().getJavaTypeClass());
+        return ClassUtils.resolvePrimitiveIfNecessary(
+                type().getJavaTypeDescriptor().getJavaTypeClass());
     }
 
     boolean hasConverter() {
@@ -76,7 +78,10 @@ record HibernateColumn(SelectableMapping selectable, WrapperOptions options) {
     @Nullable
     Class<?> boundType() {
         int sql = sqlType();
-        if (SqlTypes.isCharacterOrClobType(sql) || sql == SqlTypes.ENUM || sql == SqlTypes.NAMED_ENUM) {
+        if (SqlTypes.isCharacterOrClobType(sql)
+                || sql == SqlTypes.ENUM
+                || sql == SqlTypes.NAMED_ENUM
+                || sql == SqlTypes.NAMED_ORDINAL_ENUM) {
             return String.class;
         }
         if (SqlTypes.isIntegral(sql) || SqlTypes.isNumericOrDecimal(sql)) {
@@ -103,21 +108,25 @@ record HibernateColumn(SelectableMapping selectable, WrapperOptions options) {
         }
         // Hibernate calls the converter again, and one that has disagreed with itself may then give anything.
         AtomicBoolean erratic = new AtomicBoolean();
-        return new Binding(bound, value -> {
-            if (erratic.get()) {
-                return null;
-            }
-            Object first = type().convertToRelationalValue(value);
-            if (!Objects.deepEquals(first, type().convertToRelationalValue(value))) {
-                erratic.set(true);
-                return null;
-            }
-            return first == null ? null : bound(first);
-        }, true);
+        return new Binding(
+                bound,
+                value -> {
+                    if (erratic.get()) {
+                        return null;
+                    }
+                    Object first = type().convertToRelationalValue(value);
+                    if (!Objects.deepEquals(first, type().convertToRelationalValue(value))) {
+                        erratic.set(true);
+                        return null;
+                    }
+                    return first == null ? null : bound(first);
+                },
+                true);
     }
 
     private Object widened(Object value) {
-        return type().getJavaTypeDescriptor().wrap(value, options);
+        JavaType<?> attribute = type().getJavaTypeDescriptor();
+        return attribute.wrap(value, options);
     }
 
     /** Lets Hibernate's own binder set the value on a statement that only records it. */

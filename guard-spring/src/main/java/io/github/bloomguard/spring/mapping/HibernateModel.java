@@ -3,36 +3,19 @@ package io.github.bloomguard.spring.mapping;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
-import io.github.bloomguard.spring.mapping.Finder.Condition;
-import io.github.bloomguard.spring.mapping.Finder.Equality;
-import io.github.bloomguard.spring.mapping.Finder.Unusable;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.metamodel.BasicType;
 import jakarta.persistence.metamodel.ManagedType;
 import jakarta.persistence.metamodel.SingularAttribute;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.hibernate.metamodel.mapping.BasicValuedModelPart;
-import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
-import org.hibernate.metamodel.mapping.JdbcMapping;
-import org.hibernate.metamodel.mapping.ModelPart;
-import org.hibernate.metamodel.mapping.SelectableMapping;
-import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.persister.entity.SingleTableEntityPersister;
-import org.hibernate.persister.entity.UnionSubclassEntityPersister;
-import org.hibernate.type.CustomType;
-import org.hibernate.type.SqlTypes;
-import org.jspecify.annotations.Nullable;
 import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 
 /** What one Hibernate factory maps, and where. */
@@ -125,5 +108,4 @@ final class HibernateModel {
         String wanted = name.replace("\"", "").toLowerCase(Locale.ROOT);
         return bare.equals(wanted) || bare.endsWith("." + wanted);
     }
-
 }

@@ -45,8 +45,10 @@ final class HibernatePaths implements DerivedQuery.Attributes {
 
     List<Condition> id(Class<?> argument) {
         if (Arrays.stream(entity.getAnnotations())
-                .anyMatch(annotation -> CUSTOM_LOADERS.contains(annotation.annotationType().getSimpleName()))) {
-            return unusable(entity.getSimpleName() + " is loaded by a query of its own. Guard a derived query instead.");
+                .anyMatch(annotation ->
+                        CUSTOM_LOADERS.contains(annotation.annotationType().getSimpleName()))) {
+            return unusable(
+                    entity.getSimpleName() + " is loaded by a query of its own. Guard a derived query instead.");
         }
         return follow(persister.getIdentifierMapping(), List.of(), new Comparison("id", 0, argument, false));
     }
@@ -76,7 +78,8 @@ final class HibernatePaths implements DerivedQuery.Attributes {
         return List.of(noColumn(comparison));
     }
 
-    private Condition foreignKey(EntityAssociationMapping association, @Nullable ModelPart named, Comparison comparison) {
+    private Condition foreignKey(
+            EntityAssociationMapping association, @Nullable ModelPart named, Comparison comparison) {
         ForeignKeyDescriptor foreignKey = association.getForeignKeyDescriptor();
         if (association.getSideNature() != ForeignKeyDescriptor.Nature.KEY
                 || !(foreignKey.getKeyPart() instanceof BasicValuedModelPart key)
@@ -85,12 +88,19 @@ final class HibernatePaths implements DerivedQuery.Attributes {
                 || !(association.isReferenceToPrimaryKey()
                         ? compared.isEntityIdentifierMapping()
                         : compared.getSelectionExpression().equals(target.getSelectionExpression())
-                                && compared.getContainingTableExpression().equals(target.getContainingTableExpression()))) {
+                                && compared.getContainingTableExpression()
+                                        .equals(target.getContainingTableExpression()))) {
             return noColumn(comparison);
         }
         // The query may join and compare the other table's column, which may be blind to case or padding.
-        return equality(key, compared, new Comparison(comparison.path(), comparison.parameter(), comparison.argument(),
-                comparison.ignoresCase() || !new HibernateColumn(compared, options).hasConverter()));
+        return equality(
+                key,
+                compared,
+                new Comparison(
+                        comparison.path(),
+                        comparison.parameter(),
+                        comparison.argument(),
+                        comparison.ignoresCase() || !new HibernateColumn(compared, options).hasConverter()));
     }
 
     /** An embeddable, or a composite id, given as one argument. */
@@ -112,7 +122,10 @@ final class HibernatePaths implements DerivedQuery.Attributes {
                     whole.ignoresCase());
             Getter getter = field.getPropertyAccess().getGetter();
             for (Condition condition : component(attribute, field, component)) {
-                conditions.add(condition instanceof Equality equality ? picked(equality, component.argument(), getter) : condition);
+                conditions.add(
+                        condition instanceof Equality equality
+                                ? picked(equality, component.argument(), getter)
+                                : condition);
             }
         }
         return conditions;
@@ -121,9 +134,12 @@ final class HibernatePaths implements DerivedQuery.Attributes {
     /** The field is the attribute itself, or its twin in an {@code @IdClass}. */
     private List<Condition> component(AttributeMapping attribute, AttributeMapping field, Comparison comparison) {
         if (attribute instanceof EntityAssociationMapping association && field instanceof BasicValuedModelPart) {
-            return List.of(foreignKey(association, association.getAssociatedEntityMappingType().getIdentifierMapping(), comparison));
+            return List.of(foreignKey(
+                    association, association.getAssociatedEntityMappingType().getIdentifierMapping(), comparison));
         }
-        if (attribute instanceof BasicValuedModelPart own && field instanceof BasicValuedModelPart twin && !own.equals(twin)) {
+        if (attribute instanceof BasicValuedModelPart own
+                && field instanceof BasicValuedModelPart twin
+                && !own.equals(twin)) {
             HibernateColumn one = new HibernateColumn(own, options);
             HibernateColumn other = new HibernateColumn(twin, options);
             if (one.hasConverter() || other.hasConverter() || one.sqlType() != other.sqlType()) {
@@ -140,8 +156,12 @@ final class HibernatePaths implements DerivedQuery.Attributes {
             Object component = getter.get(owner);
             return component == null ? null : inner.conversion().apply(component);
         };
-        return new Equality(equality.table(), equality.column(), equality.parameter(),
-                new Binding(inner.type(), conversion, inner.runsConverter()), equality.ignoresCase());
+        return new Equality(
+                equality.table(),
+                equality.column(),
+                equality.parameter(),
+                new Binding(inner.type(), conversion, inner.runsConverter()),
+                equality.ignoresCase());
     }
 
     /** The two differ for a foreign key, which holds the values of the attribute that the query names. */
@@ -165,18 +185,24 @@ final class HibernatePaths implements DerivedQuery.Attributes {
             return new Unusable("under IgnoreCase, Hibernate may or may not convert the argument for " + name
                     + ". Remove IgnoreCase, and let a converter choose the case.");
         }
-        return new Equality(stored.getContainingTableExpression(), stored.getSelectionExpression(),
-                comparison.parameter(), column.binding(), comparison.ignoresCase());
+        return new Equality(
+                stored.getContainingTableExpression(),
+                stored.getSelectionExpression(),
+                comparison.parameter(),
+                column.binding(),
+                comparison.ignoresCase());
     }
 
     private static Condition mistyped(Comparison comparison, Class<?> attribute) {
-        return new Unusable("Hibernate converts the " + comparison.argument().getSimpleName() + " argument before it compares '"
-                + comparison.path() + "'. Declare the parameter as " + attribute.getSimpleName() + ".");
+        return new Unusable(
+                "Hibernate converts the " + comparison.argument().getSimpleName() + " argument before it compares '"
+                        + comparison.path() + "'. Declare the parameter as " + attribute.getSimpleName() + ".");
     }
 
     private static Condition noColumn(Comparison comparison) {
-        return new Unusable("'" + comparison.path() + "' is an entity, a collection, a formula or in another entity's table."
-                + " Look rows up by basic attributes, or by a foreign key as in findByAuthorId.");
+        return new Unusable(
+                "'" + comparison.path() + "' is an entity, a collection, a formula or in another entity's table."
+                        + " Look rows up by basic attributes, or by a foreign key as in findByAuthorId.");
     }
 
     private static List<Condition> unusable(String reason) {

@@ -35,17 +35,24 @@ record HibernateQueries(SessionFactoryImplementor sessions) {
         if (mapped.stream().anyMatch(each -> each.column().isOpaque())) {
             throw new GuardException(HibernateColumn.opaque(name));
         }
-        List<Mapped> named = mapped.stream().filter(each -> comparedWith.test(each.attribute())).toList();
-        if (named.stream().map(each -> each.column().selectable().getJdbcMapping()).distinct().count() == 1) {
+        List<Mapped> named = mapped.stream()
+                .filter(each -> comparedWith.test(each.attribute()))
+                .toList();
+        if (named.stream()
+                        .map(each -> each.column().selectable().getJdbcMapping())
+                        .distinct()
+                        .count()
+                == 1) {
             HibernateColumn column = named.get(0).column();
             if (column.takes(argument) && column.boundType() != null) {
                 return column.binding();
             }
         }
         if (mapped.stream().anyMatch(each -> each.column().isConverted())) {
-            throw new GuardException("an entity converts " + name + " (an enum, a converter, or a UUID stored otherwise),"
-                    + " and whether this method's key is converted cannot be told. Use a derived query, or a JPQL @Query"
-                    + " that compares the attribute with a parameter of its type by = or in.");
+            throw new GuardException(
+                    "an entity converts " + name + " (an enum, a converter, or a UUID stored otherwise),"
+                            + " and whether this method's key is converted cannot be told. Use a derived query, or a JPQL @Query"
+                            + " that compares the attribute with a parameter of its type by = or in.");
         }
         return null;
     }
@@ -63,7 +70,8 @@ record HibernateQueries(SessionFactoryImplementor sessions) {
             persister.forEachAttributeMapping(attribute -> collect(attribute, attribute.getAttributeName(), all));
         });
         return all.stream()
-                .filter(each -> HibernateModel.mayName(each.column().selectable().getContainingTableExpression(), table)
+                .filter(each -> HibernateModel.mayName(
+                                each.column().selectable().getContainingTableExpression(), table)
                         && HibernateModel.mayName(each.column().selectable().getSelectionExpression(), column))
                 .toList();
     }
@@ -72,14 +80,18 @@ record HibernateQueries(SessionFactoryImplementor sessions) {
         if (part instanceof BasicValuedModelPart column && !column.isFormula()) {
             all.add(new Mapped(name, new HibernateColumn(column, sessions.getWrapperOptions())));
         } else if (part instanceof EmbeddableValuedModelPart embedded) {
-            for (int index = 0; index < embedded.getEmbeddableTypeDescriptor().getNumberOfAttributeMappings(); index++) {
-                AttributeMapping attribute = embedded.getEmbeddableTypeDescriptor().getAttributeMapping(index);
+            for (int index = 0;
+                    index < embedded.getEmbeddableTypeDescriptor().getNumberOfAttributeMappings();
+                    index++) {
+                AttributeMapping attribute =
+                        embedded.getEmbeddableTypeDescriptor().getAttributeMapping(index);
                 collect(attribute, attribute.getAttributeName(), all);
             }
         } else if (part instanceof EntityAssociationMapping association
                 && association.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
             String target = association.isReferenceToPrimaryKey()
-                            && association.getAssociatedEntityMappingType().getIdentifierMapping() instanceof SingleAttributeIdentifierMapping id
+                            && association.getAssociatedEntityMappingType().getIdentifierMapping()
+                                    instanceof SingleAttributeIdentifierMapping id
                     ? name + "." + id.getAttributeName()
                     : "";
             collect(association.getForeignKeyDescriptor().getKeyPart(), target, all);

@@ -18,7 +18,10 @@ record JpqlParameter(String text, String marker) implements Predicate<String> {
         for (Parameter parameter : query.getParameters().getBindableParameters()) {
             position++;
             if (parameter.getIndex() == index) {
-                String named = parameter.getName().map(name -> "|:" + Pattern.quote(name)).orElse("");
+                String named = parameter
+                        .getName()
+                        .map(name -> "|:" + Pattern.quote(name))
+                        .orElse("");
                 return new JpqlParameter(text, "(?:\\?" + position + named + ")\\b");
             }
         }

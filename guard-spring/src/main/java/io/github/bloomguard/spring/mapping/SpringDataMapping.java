@@ -1,6 +1,5 @@
 package io.github.bloomguard.spring.mapping;
 
-import org.springframework.data.jpa.repository.QueryRewriter;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.mapping.Finder.Condition;
 import io.github.bloomguard.spring.mapping.Finder.Result;
@@ -23,6 +22,7 @@ import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.jpa.repository.Lock;
 import org.springframework.data.jpa.repository.Query;
+import org.springframework.data.jpa.repository.QueryRewriter;
 import org.springframework.data.jpa.repository.query.PartTreeJpaQuery;
 import org.springframework.data.jpa.repository.support.SimpleJpaRepository;
 import org.springframework.data.repository.core.RepositoryInformation;
@@ -69,7 +69,8 @@ public final class SpringDataMapping implements Mapping, Ordered {
             throw new GuardException("it does not look a row up by its key."
                     + " Annotate findById, existsById, findAllById or a query method instead.");
         }
-        List<Condition> id = model.paths(repository.getDomainType()).id(new RepositoryMethod(method, repository).keyType(0));
+        List<Condition> id =
+                model.paths(repository.getDomainType()).id(new RepositoryMethod(method, repository).keyType(0));
         Result result = method.getName().equals("existsById") ? Result.EXISTS : Result.ROWS;
         return new Finder(model.dataSource(), id, result, locks(method), new BindableArguments(id));
     }
@@ -82,15 +83,14 @@ public final class SpringDataMapping implements Mapping, Ordered {
     private static Finder derived(
             Method method, QueryMethod query, RepositoryInformation repository, HibernateModel model) {
         DerivedQuery derived = DerivedQuery.of(
-                new RepositoryMethod(method, repository),
-                query,
-                model.paths(repository.getDomainType()));
+                new RepositoryMethod(method, repository), query, model.paths(repository.getDomainType()));
         return new Finder(
                 model.dataSource(),
                 derived.conditions(),
                 derived.result(),
                 query.isStreamQuery() || locks(method),
-                new KnownSorts(model.sortable(repository.getDomainType())).and(new BindableArguments(derived.conditions())));
+                new KnownSorts(model.sortable(repository.getDomainType()))
+                        .and(new BindableArguments(derived.conditions())));
     }
 
     private static Finder declared(
@@ -115,7 +115,13 @@ public final class SpringDataMapping implements Mapping, Ordered {
                 query.isStreamQuery() || locks(method),
                 new KnownSorts(sortsDomain ? model.sortable(domain) : Set.of()),
                 text,
- annotation == null || annotation.nativeQuery() || !annotation.countQuery().isEmpty() || annotation.queryRewriter() != QueryRewriter.IdentityQueryRewriter.class ? null : (columns, part, parameter, argument) -> model.queries().bindingOf(columns, part, argument, JpqlParameter.of(text, query, parameter)));
+                annotation == null
+                                || annotation.nativeQuery()
+                                || !annotation.countQuery().isEmpty()
+                                || annotation.queryRewriter() != QueryRewriter.IdentityQueryRewriter.class
+                        ? null
+                        : (columns, part, parameter, argument) -> model.queries()
+                                .bindingOf(columns, part, argument, JpqlParameter.of(text, query, parameter)));
     }
 
     /** The text is empty for a named query. */

@@ -56,6 +56,13 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
                 caseBlind);
     }
 
+    /** Whether the application's code turns an argument into the key. */
+    public boolean runsConverter() {
+        return parts.stream()
+                .anyMatch(part -> part instanceof KeyPart.Converted converted
+                        && converted.binding().runsConverter());
+    }
+
     /** Loosens a guard's columns as far as this key needs. They stay right for the other keys that share them. */
     public KeyColumns loosen(KeyColumns shared) {
         KeyColumns looser = shared;
