@@ -18,5 +18,9 @@
       <artifactId>hash4j</artifactId>
       <version>0.31.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
   </dependencies>
 </project>

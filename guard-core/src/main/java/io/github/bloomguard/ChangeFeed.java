@@ -1,5 +1,8 @@
 package io.github.bloomguard;
 
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** The write hooks of a table: they report every key written, or else that they may have missed one. */
 public interface ChangeFeed extends AutoCloseable {
 
@@ -24,6 +27,32 @@ public interface ChangeFeed extends AutoCloseable {
      * @return {@link Verdict#ABSENT} if so, and otherwise why the lookup must go through
      */
     Verdict confirm(Transaction transaction);
+
+    /**
+     * Returns a test, which never blocks, for the moment at which {@link #awaitEarlierWriters} would return if called
+     * now. A feed that cannot be relied on to report every later write of a key gives one that never passes.
+     */
+    default BooleanSupplier earlierWritersEnded() {
+        return () -> false;
+    }
+
+    /** Returns why {@link #confirm} is failing although no key was lost, or null. */
+    default @Nullable String trouble() {
+        return null;
+    }
+
+    /** Returns a point up to which every key has been reported, or null if this feed cannot resume from one. */
+    default @Nullable String position() {
+        return null;
+    }
+
+    /**
+     * Goes back to a position of an earlier process, and returns whether it is one of this table. Reporting then pauses
+     * until {@link #verify}, which throws if the keys written since are not all known any more.
+     */
+    default boolean rewind(String position) {
+        return false;
+    }
 
     @Override
     void close();

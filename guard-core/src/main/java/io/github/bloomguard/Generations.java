@@ -1,5 +1,6 @@
 package io.github.bloomguard;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The filter that serves lookups, the one being built to replace it, and the hand-over between them. */
@@ -18,6 +19,7 @@ final class Generations {
             @Nullable Generation serving, @Nullable Generation building) {}
 
     private volatile Pair pair = new Pair(null, null);
+    private boolean closed;
 
     @Nullable
     Generation serving() {
@@ -32,17 +34,17 @@ final class Generations {
     /** Adds a written key, and returns whether it made the serving filter crowded with no successor under way. */
     boolean add(Object key) {
         Pair current = pair;
-        if (current.building != null && current.building.add(key)) {
-            current.building.count(1);
+        if (current.building != null) {
+            current.building.add(key);
         }
-        return current.serving != null
-                && current.serving.add(key)
-                && current.serving.count(1)
-                && current.building == null;
+        return current.serving != null && current.serving.add(key) && current.building == null;
     }
 
     synchronized void begin(Generation next) {
-        pair = new Pair(pair.serving, next);
+        replace(pair.serving, next);
+        if (closed) {
+            drop();
+        }
     }
 
     /** Lets the filter serve, unless it was dropped since {@link #begin}. */
@@ -50,18 +52,33 @@ final class Generations {
         if (pair.building != built) {
             return false;
         }
-        pair = new Pair(built, null);
+        replace(built, null);
         return true;
     }
 
     synchronized void abandon() {
-        pair = new Pair(pair.serving, null);
+        replace(pair.serving, null);
     }
 
     /** Forgets both filters, and returns whether one was serving. */
     synchronized boolean drop() {
         boolean served = pair.serving != null;
-        pair = new Pair(null, null);
+        replace(null, null);
         return served;
+    }
+
+    synchronized void close() {
+        closed = true;
+        drop();
+    }
+
+    private void replace(@Nullable Generation serving, @Nullable Generation building) {
+        Pair former = pair;
+        pair = new Pair(serving, building);
+        for (Generation old : Arrays.asList(former.serving, former.building)) {
+            if (old != null && old != serving && old != building) {
+                old.allotment().giveBack();
+            }
+        }
     }
 }

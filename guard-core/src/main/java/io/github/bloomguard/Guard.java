@@ -1,5 +1,6 @@
 package io.github.bloomguard;
 
+import io.github.bloomguard.GuardStatus.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,6 +33,8 @@ public final class Guard implements AutoCloseable {
     private final Keeper keeper;
     private final CountDownLatch warmUp = new CountDownLatch(1);
     private final LongAdder[] lookups = new LongAdder[Verdict.values().length];
+    private final LongAdder foundNothing = new LongAdder();
+    private volatile boolean suspended;
 
     private Guard(
             String name, GuardSettings settings, KeySource source, ChangeFeed feed, ScheduledExecutorService executor) {
@@ -75,30 +78,66 @@ public final class Guard implements AutoCloseable {
      * @param key the value as it would be bound to the query, or a {@link List} of them for a composite key
      */
     public Verdict check(@Nullable Object key, Caller caller) {
+        return check(key, caller, null);
+    }
+
+    /** Judges one key, and also finds it absent if {@link #foundNothing} has settled it for this comparison. */
+    public Verdict check(@Nullable Object key, Caller caller, @Nullable Comparison comparison) {
         Object canonical = canonical(key);
-        Verdict verdict = probe(canonical);
+        Verdict verdict = probe(canonical, key, comparison);
         if (verdict == Verdict.ABSENT) {
             verdict = confirm(caller);
         }
-        return count(verdict == Verdict.ABSENT ? probe(canonical) : verdict);
+        return count(verdict == Verdict.ABSENT ? probe(canonical, key, comparison) : verdict);
     }
 
     /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
     public List<Verdict> checkAll(List<? extends @Nullable Object> keys, Caller caller) {
+        return checkAll(keys, caller, null);
+    }
+
+    /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
+    public List<Verdict> checkAll(
+            List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
         List<Verdict> verdicts = new ArrayList<>(keys.size());
         Verdict confirmation = null;
         for (Object key : keys) {
             Object canonical = canonical(key);
-            Verdict verdict = probe(canonical);
+            Verdict verdict = probe(canonical, key, comparison);
             if (verdict == Verdict.ABSENT) {
                 if (confirmation == null) {
                     confirmation = confirm(caller);
                 }
-                verdict = confirmation == Verdict.ABSENT ? probe(canonical) : confirmation;
+                verdict = confirmation == Verdict.ABSENT ? probe(canonical, key, comparison) : confirmation;
             }
             verdicts.add(count(verdict));
         }
         return verdicts;
+    }
+
+    /**
+     * Reports that a key judged {@link Verdict#MAYBE_PRESENT} found nothing. That is no proof that it is absent. But if it
+     * happens again, the guard asks the table on this thread, and if no row has the key, finds it absent until one does.
+     * Never throws.
+     *
+     * @param comparison the method's own, or null to only count the event
+     */
+    public void foundNothing(Object key, @Nullable Comparison comparison) {
+        foundNothing.increment();
+        Generation serving = keeper.serving();
+        Object canonical = canonical(key);
+        if (comparison != null && serving != null && canonical != null) {
+            serving.replays().foundNothing(canonical, key, comparison, feed);
+        }
+    }
+
+    /** Lets every lookup through until {@link #resume}. The filter is kept current meanwhile. */
+    public void suspend() {
+        suspended = true;
+    }
+
+    public void resume() {
+        suspended = false;
     }
 
     /**
@@ -125,20 +164,28 @@ public final class Guard implements AutoCloseable {
             counts.put(verdict, counter(verdict).sum());
         }
         Generation serving = keeper.serving();
+        State state = keeper.state();
+        long passed = foundNothing.sum();
         return new GuardStatus(
                 name,
-                keeper.state(),
+                suspended && state != State.CLOSED ? State.SUSPENDED : state,
                 keeper.reason(),
                 serving == null ? 0 : serving.keys(),
-                serving == null ? 0 : serving.capacity(),
-                serving == null ? 0 : serving.bytes(),
+                serving == null ? 0 : serving.allotment().capacity(),
+                serving == null ? 0 : serving.filter().bytes(),
                 settings.falsePositiveRate(),
+                serving == null ? 0 : serving.filter().estimatedFalsePositiveRate(),
+                (double) passed
+                        / (double) Math.max(1, passed + counter(Verdict.ABSENT).sum()),
+                passed,
                 keeper.rebuilds(),
                 keeper.isRebuilding(),
+                keeper.progress(),
+                keeper.lastRebuild(),
                 Collections.unmodifiableMap(counts));
     }
 
-    /** Detaches from the feed. Later lookups go through. */
+    /** Writes a snapshot if it keeps them, and detaches from the feed. Later lookups go through. */
     @Override
     public void close() {
         keeper.close();
@@ -148,15 +195,18 @@ public final class Guard implements AutoCloseable {
         return key == null ? null : source.canonical(key);
     }
 
-    private Verdict probe(@Nullable Object canonical) {
-        if (canonical == null) {
+    private Verdict probe(@Nullable Object canonical, @Nullable Object key, @Nullable Comparison comparison) {
+        if (suspended) {
+            return Verdict.SUSPENDED;
+        }
+        if (canonical == null || key == null) {
             return Verdict.UNKNOWN_KEY;
         }
         Generation serving = keeper.serving();
         if (serving == null) {
             return Verdict.NOT_READY;
         }
-        return serving.mightContain(canonical) ? Verdict.MAYBE_PRESENT : Verdict.ABSENT;
+        return serving.mightContain(canonical, key, comparison) ? Verdict.MAYBE_PRESENT : Verdict.ABSENT;
     }
 
     private Verdict confirm(Caller caller) {

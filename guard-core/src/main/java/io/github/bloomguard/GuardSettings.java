@@ -1,17 +1,37 @@
 package io.github.bloomguard;
 
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What a user may choose about one guard.
+ * What a user may choose about one guard. Start from {@link #DEFAULTS}.
  *
  * @param falsePositiveRate the share of absent keys that may pass the filter, from 1e-9 to 0.5
+ * @param memory where the filter's memory comes from. When that runs short, the guard gives up accuracy.
+ * @param snapshotDirectory where the filter is kept across restarts, if anywhere
  */
-public record GuardSettings(double falsePositiveRate) {
-    public static final GuardSettings DEFAULTS = new GuardSettings(0.001);
+public record GuardSettings(
+        double falsePositiveRate,
+        MemoryBudget memory,
+        @Nullable Path snapshotDirectory) {
+    public static final GuardSettings DEFAULTS = new GuardSettings(0.001, MemoryBudget.QUARTER_OF_HEAP, null);
 
     public GuardSettings {
         if (!(falsePositiveRate >= 1e-9 && falsePositiveRate <= 0.5)) {
             throw new IllegalArgumentException(
                     "The false-positive rate must be from 1e-9 to 0.5 (0.001 is 0.1%), but is " + falsePositiveRate);
         }
+    }
+
+    public GuardSettings withFalsePositiveRate(double rate) {
+        return new GuardSettings(rate, memory, snapshotDirectory);
+    }
+
+    public GuardSettings withMemory(MemoryBudget budget) {
+        return new GuardSettings(falsePositiveRate, budget, snapshotDirectory);
+    }
+
+    public GuardSettings withSnapshotDirectory(@Nullable Path directory) {
+        return new GuardSettings(falsePositiveRate, memory, directory);
     }
 }

@@ -1,44 +1,56 @@
 package io.github.bloomguard;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.github.bloomguard.GuardStatus.Rebuild;
 import io.github.bloomguard.GuardStatus.State;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a guard's filter true to its table: builds it, feeds it, and replaces it when it is crowded or in doubt. */
+/** Keeps a guard's filter true to its table: feeds it, and replaces it when it is crowded, stale or in doubt. */
 final class Keeper implements ChangeFeed.Listener {
     private static final System.Logger LOG = System.getLogger(Guard.class.getName());
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final int MAX_RETRY_DOUBLINGS = 8;
-    private static final int SCAN_BATCH = 256;
+    private static final long REVIEW_SECONDS = 20;
+
+    /** Well inside the time for which a journal keeps its rows, so that the snapshot of a killed process is of use. */
+    private static final long SNAPSHOT_SECONDS = 300;
 
     private final String name;
-    private final GuardSettings settings;
     private final KeySource source;
     private final ChangeFeed feed;
     private final Generations generations = new Generations();
+    private final Builder builder;
+    private final @Nullable Snapshots snapshots;
     private final RebuildQueue queue;
+    private final List<Future<?>> chores;
     private final AtomicLong rebuilds = new AtomicLong();
-    private volatile @Nullable String reason;
-
-    // Touched by rebuilds alone, which never overlap.
-    private boolean scanning;
-    private int failedScans;
+    private volatile @Nullable String failure;
+    private volatile @Nullable Rebuild lastRebuild;
+    private boolean snapshotTried;
 
     Keeper(String name, GuardSettings settings, KeySource source, ChangeFeed feed, ScheduledExecutorService executor) {
         this.name = name;
-        this.settings = settings;
         this.source = source;
         this.feed = feed;
-        this.queue = new RebuildQueue(executor, this::rebuild, this::failed);
+        this.builder = new Builder(name, settings, source, feed, generations);
+        Path directory = settings.snapshotDirectory();
+        this.snapshots = directory == null ? null : new Snapshots(name, settings, directory);
+        this.queue = new RebuildQueue(executor, this::rebuild, this::failed, this::saveIfScanned);
+        this.chores = List.of(
+                executor.scheduleWithFixedDelay(this::review, REVIEW_SECONDS, REVIEW_SECONDS, TimeUnit.SECONDS),
+                executor.scheduleWithFixedDelay(this::save, SNAPSHOT_SECONDS, SNAPSHOT_SECONDS, TimeUnit.SECONDS));
     }
 
     @Override
@@ -51,7 +63,7 @@ final class Keeper implements ChangeFeed.Listener {
     @Override
     public void lost(String why) {
         if (generations.drop()) {
-            reason = why;
+            failure = why;
             LOG.log(WARNING, () -> name + " lets all lookups through until it has rebuilt its filter: " + why);
             var unused = queue.request();
         }
@@ -76,9 +88,18 @@ final class Keeper implements ChangeFeed.Listener {
         return rebuilds.get() == 0 ? State.WARMING : State.MENDING;
     }
 
+    /** The gravest thing that is wrong. */
     @Nullable
     String reason() {
-        return reason;
+        Generation serving = serving();
+        String reason = serving == null ? failure : feed.trouble();
+        if (reason == null) {
+            reason = failure;
+        }
+        if (reason == null && serving != null && serving.allotment().isShort()) {
+            reason = serving.allotment().shortage();
+        }
+        return reason == null && snapshots != null ? snapshots.trouble() : reason;
     }
 
     long rebuilds() {
@@ -87,6 +108,15 @@ final class Keeper implements ChangeFeed.Listener {
 
     boolean isRebuilding() {
         return queue.isBusy();
+    }
+
+    GuardStatus.@Nullable Progress progress() {
+        return builder.progress();
+    }
+
+    @Nullable
+    Rebuild lastRebuild() {
+        return lastRebuild;
     }
 
     synchronized boolean awaitReady(Duration timeout) throws InterruptedException {
@@ -101,81 +131,78 @@ final class Keeper implements ChangeFeed.Listener {
 
     void close() {
         queue.close();
-        generations.drop();
+        chores.forEach(chore -> chore.cancel(false));
+        save();
+        generations.close();
         wakeWaiters();
         feed.close();
     }
 
     private void rebuild() throws Exception {
         long start = System.nanoTime();
-        feed.attach(this);
-        Generation built = build(source.estimateKeys());
-        if (built.isCrowded()) {
-            // The estimate was too low, or writers were quick. The scan has counted.
-            built = build(built.keys());
+        Generation loaded = snapshots == null || snapshotTried ? null : builder.fromSnapshot(snapshots, this);
+        snapshotTried = true;
+        Generation built = loaded != null ? loaded : builder.fromScan(this);
+        Rebuild done = new Rebuild(Instant.now(), (System.nanoTime() - start) / 1_000_000, loaded != null);
+        failure = serving() == built ? null : failure;
+        lastRebuild = done;
+        rebuilds.incrementAndGet();
+        wakeWaiters();
+        LOG.log(
+                INFO,
+                "{0} is ready: {1} keys in {2} bytes, {3} in {4} ms",
+                name,
+                built.keys(),
+                built.filter().bytes(),
+                done.fromSnapshot() ? "loaded" : "scanned",
+                done.millis());
+        if (built.allotment().isShort()) {
+            LOG.log(WARNING, () -> name + ": " + built.allotment().shortage());
         }
         if (built.isCrowded()) {
             var unused = queue.request();
         }
-        LOG.log(
-                INFO,
-                "{0} is ready: {1} keys in {2} bytes, built in {3} ms",
-                name,
-                built.keys(),
-                built.bytes(),
-                (System.nanoTime() - start) / 1_000_000);
-    }
-
-    private Generation build(long expectedKeys) throws Exception {
-        Generation next = new Generation(expectedKeys, settings);
-        generations.begin(next);
-        feed.awaitEarlierWriters();
-        scanInto(next);
-        feed.verify();
-        if (queue.isClosed() || !generations.promote(next)) {
-            throw overtaken();
-        }
-        reason = null;
-        rebuilds.incrementAndGet();
-        wakeWaiters();
-        return next;
-    }
-
-    private void scanInto(Generation next) throws Exception {
-        scanning = true;
-        List<Object> batch = new ArrayList<>(SCAN_BATCH);
-        source.scan(key -> {
-            batch.add(key);
-            if (batch.size() == SCAN_BATCH) {
-                if (generations.building() != next) {
-                    scanning = false;
-                    throw overtaken();
-                }
-                next.addScanned(batch);
-                batch.clear();
-            }
-        });
-        next.addScanned(batch);
-        scanning = false;
-        failedScans = 0;
-    }
-
-    private static GuardException overtaken() {
-        return new GuardException("The write hooks were interrupted during the scan");
     }
 
     /** Only a scan costs the database much, so only a scan that keeps failing is tried ever less often. */
-    private Duration failed(Throwable failure) {
+    private Duration failed(Throwable cause) {
         generations.abandon();
-        failedScans = scanning ? failedScans + 1 : 0;
-        scanning = false;
-        String why = failure instanceof GuardException ? failure.getMessage() : failure.toString();
-        if (why != null && !why.equals(reason) && !queue.isClosed()) {
+        String why = cause instanceof GuardException ? cause.getMessage() : cause.toString();
+        if (why != null && !why.equals(failure) && !queue.isClosed()) {
             String effect = serving() == null ? "lets all lookups through" : "keeps its old filter";
             LOG.log(WARNING, () -> name + " could not build a filter, so it " + effect + " and keeps trying: " + why);
         }
-        reason = why;
-        return RETRY.multipliedBy(1L << Math.min(Math.max(failedScans - 1, 0), MAX_RETRY_DOUBLINGS));
+        failure = why;
+        wakeWaiters();
+        return RETRY.multipliedBy(1L << Math.min(Math.max(builder.failedScans() - 1, 0), MAX_RETRY_DOUBLINGS));
+    }
+
+    /** Hooks do not report deletes to a plain filter, so it learns of them from the table's size. */
+    private void review() {
+        Generation serving = serving();
+        try {
+            if (serving != null && failure == null && serving.isStale(source.estimateKeys())) {
+                var unused = queue.request();
+            }
+        } catch (Exception e) {
+            LOG.log(DEBUG, () -> name + " could not estimate its table's size: " + e);
+        }
+    }
+
+    private void saveIfScanned() {
+        Rebuild last = lastRebuild;
+        if (last != null && !last.fromSnapshot()) {
+            save();
+        }
+    }
+
+    private void save() {
+        Generation serving = serving();
+        String position = feed.position();
+        // The position is this filter's only if the filter was trusted both before and after it was read.
+        if (snapshots != null && serving != null && position != null && serving() == serving) {
+            snapshots.save(serving, position);
+        }
     }
 
     private synchronized void wakeWaiters() {

@@ -20,12 +20,20 @@ final class RebuildQueue {
     private final Rebuild rebuild;
     private final Function<Throwable, Duration> retryDelay;
 
+    /** Work that nobody who waits for the rebuild should wait for. */
+    private final Runnable afterSuccess;
+
     private @Nullable CompletableFuture<Void> requested;
     private @Nullable Future<?> retry;
     private boolean running;
     private boolean closed;
 
-    RebuildQueue(ScheduledExecutorService executor, Rebuild rebuild, Function<Throwable, Duration> retryDelay) {
+    RebuildQueue(
+            ScheduledExecutorService executor,
+            Rebuild rebuild,
+            Function<Throwable, Duration> retryDelay,
+            Runnable afterSuccess) {
+        this.afterSuccess = afterSuccess;
         this.executor = executor;
         this.rebuild = rebuild;
         this.retryDelay = retryDelay;
@@ -75,12 +83,14 @@ final class RebuildQueue {
         }
         try {
             rebuild.run();
-            finish(null);
-            outcome.complete(null);
         } catch (Throwable failure) {
             finish(retryDelay.apply(failure));
             outcome.completeExceptionally(failure);
+            return;
         }
+        finish(null);
+        outcome.complete(null);
+        afterSuccess.run();
     }
 
     private synchronized @Nullable CompletableFuture<Void> take() {

@@ -8,6 +8,8 @@ public enum Verdict {
     MAYBE_PRESENT,
     /** The guard has no filter that it trusts: it is warming up, mending or closed. */
     NOT_READY,
+    /** An operator has suspended the guard. */
+    SUSPENDED,
     /** The key is null, or a value that the guard cannot compare as the database would. */
     UNKNOWN_KEY,
     /** The caller may hold writes that it has not yet sent to the database. */

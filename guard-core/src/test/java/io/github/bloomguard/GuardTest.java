@@ -203,4 +203,27 @@ class GuardTest {
         assertThat(guard.status().state()).isEqualTo(State.CLOSED);
         assertThat(guard.rebuild()).isCompletedExceptionally();
     }
+
+    @Test
+    void aSuspendedGuardLetsEverythingThroughAndStaysCurrent() throws Exception {
+        start(10);
+        guard.suspend();
+        table.insert(100L);
+        assertThat(check(101L)).isEqualTo(Verdict.SUSPENDED);
+        assertThat(guard.status().state()).isEqualTo(State.SUSPENDED);
+        guard.resume();
+        assertThat(Stream.of(100L, 101L).map(this::check)).containsExactly(MAYBE_PRESENT, ABSENT);
+    }
+
+    @Test
+    void showsTheProgressOfAScanAndThenItsEnd() throws Exception {
+        start(10_000);
+        table.halfwayThroughScan = () -> {
+            assertThat(guard.status().progress().expectedKeys()).isEqualTo(10_000);
+            assertThat(guard.status().progress().scannedKeys()).isBetween(4_000L, 5_000L);
+        };
+        guard.rebuild().get();
+        assertThat(guard.status().progress()).isNull();
+        assertThat(guard.status().lastRebuild().fromSnapshot()).isFalse();
+    }
 }

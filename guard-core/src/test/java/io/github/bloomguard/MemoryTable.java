@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A table and its hooks in memory, with places at which a test can step into a rebuild or a lookup. */
@@ -63,4 +64,19 @@ final class MemoryTable implements KeySource, ChangeFeed {
 
     @Override
     public void close() {}
+
+    @Override
+    public BooleanSupplier earlierWritersEnded() {
+        return () -> true;
+    }
+
+    @Override
+    public String position() {
+        return "the end";
+    }
+
+    @Override
+    public boolean rewind(String position) {
+        return true;
+    }
 }

@@ -1,5 +1,6 @@
 package io.github.bloomguard.benchmarks;
 
+import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
 import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
 import io.github.bloomguard.benchmarks.postgres.WriterCost;
@@ -10,9 +11,14 @@ import java.util.TreeMap;
 /** Runs the benchmarks that are named on the command line. */
 public final class Main {
     private static final Map<String, Run> RUNS = new TreeMap<>(Map.of(
-            "statements", StatementRate::run,
-            "writers", WriterCost::run,
-            "warm-up", WarmUpSpeed::run));
+            "statements",
+            StatementRate::run,
+            "snapshot",
+            SnapshotStart::run,
+            "writers",
+            WriterCost::run,
+            "warm-up",
+            WarmUpSpeed::run));
 
     private Main() {}
 

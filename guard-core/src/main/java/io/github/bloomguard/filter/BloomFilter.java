@@ -1,5 +1,8 @@
 package io.github.bloomguard.filter;
 
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.UUID;
@@ -19,6 +22,7 @@ final class BloomFilter implements Filter {
     private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
     private static final int BATCH = 256;
+    private static final int SAMPLE = 16_384;
 
     private final long[] words;
     private final int probes;
@@ -58,6 +62,34 @@ final class BloomFilter implements Filter {
     @Override
     public boolean mightContain(UUID key) {
         return test(hasher.hash(key));
+    }
+
+    @Override
+    public double estimatedFalsePositiveRate() {
+        int sample = Math.min(words.length, SAMPLE);
+        double passes = 0;
+        for (int index = 0; index < sample; index++) {
+            passes += Math.pow((double) Long.bitCount(words[index]) / Long.SIZE, BloomLayout.BITS_PER_PROBE);
+        }
+        return Math.pow(passes / sample, probes);
+    }
+
+    /** The body of a file: long salt | int probes | the words. */
+    void writeTo(DataOutput out) throws IOException {
+        out.writeLong(hasher.salt());
+        out.writeInt(probes);
+        Words.write(words, out);
+    }
+
+    static BloomFilter readFrom(DataInput in, long bytes) throws IOException {
+        long salt = in.readLong();
+        int probes = in.readInt();
+        if (probes < 1 || probes > BloomLayout.MAX_PROBES || bytes < Long.BYTES || bytes > MAX_BYTES) {
+            throw FilterFile.damaged();
+        }
+        BloomFilter filter = new BloomFilter(new BloomLayout((int) (bytes / Long.BYTES), probes), new KeyHasher(salt));
+        Words.read(filter.words, in);
+        return filter;
     }
 
     @Override

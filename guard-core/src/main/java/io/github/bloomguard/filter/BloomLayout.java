@@ -7,9 +7,8 @@ package io.github.bloomguard.filter;
  * @param probes the number of words in which a key sets four bits
  */
 record BloomLayout(int words, int probes) {
-    private static final int BITS_PER_PROBE = 4;
-    private static final int MAX_PROBES = 8;
-    private static final int MAX_WORDS = Integer.MAX_VALUE - 8;
+    static final int BITS_PER_PROBE = 4;
+    static final int MAX_PROBES = 8;
 
     /** A probe fewer is worth this much more memory. */
     private static final double MEMORY_FOR_SPEED = 1.1;
@@ -20,30 +19,40 @@ record BloomLayout(int words, int probes) {
     /** The chance that a probe passes a word in which {@code index} probes have set their bits. */
     private static final double[] PASS_RATE = passRates(256);
 
-    /** Sizes a filter from this layout's own rate, which is higher than the classic formula's. */
     static BloomLayout of(long capacity, double rate) {
+        long bytes = bytes(capacity, rate);
+        if (bytes > Filter.MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    capacity + " keys at a rate of " + rate + " need more than the 16 GiB that a filter can hold");
+        }
+        return new BloomLayout((int) (bytes / Long.BYTES), probesFor(rate));
+    }
+
+    /** Sizes a filter from this layout's own rate, which is higher than the classic formula's. */
+    static long bytes(long capacity, double rate) {
         if (capacity < 0) {
             throw new IllegalArgumentException("The capacity must not be negative, but is " + capacity);
         }
         if (!(rate >= 1e-9 && rate <= 0.5)) {
             throw new IllegalArgumentException("The false-positive rate must be from 1e-9 to 0.5, but is " + rate);
         }
-        double[] wordsPerKey = new double[MAX_PROBES + 1];
+        return (long) ((Math.ceil(wordsPerKey(probesFor(rate), rate) * (double) capacity) + SPARE_WORDS) * Long.BYTES);
+    }
+
+    private static int probesFor(double rate) {
         double least = Double.MAX_VALUE;
         for (int probes = 1; probes <= MAX_PROBES; probes++) {
-            wordsPerKey[probes] = probes / loadFor(Math.pow(rate, 1.0 / probes));
-            least = Math.min(least, wordsPerKey[probes]);
+            least = Math.min(least, wordsPerKey(probes, rate));
         }
         int probes = 1;
-        while (wordsPerKey[probes] > least * MEMORY_FOR_SPEED) {
+        while (wordsPerKey(probes, rate) > least * MEMORY_FOR_SPEED) {
             probes++;
         }
-        double words = Math.ceil(wordsPerKey[probes] * (double) capacity) + SPARE_WORDS;
-        if (words > MAX_WORDS) {
-            throw new IllegalArgumentException(
-                    capacity + " keys at a rate of " + rate + " need more than the 16 GiB that a filter can hold");
-        }
-        return new BloomLayout((int) words, probes);
+        return probes;
+    }
+
+    private static double wordsPerKey(int probes, double rate) {
+        return probes / loadFor(Math.pow(rate, 1.0 / probes));
     }
 
     /** The word of a probe, from the hash's high bits. */

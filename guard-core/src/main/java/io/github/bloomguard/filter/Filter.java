@@ -11,6 +11,9 @@ import java.util.UUID;
  */
 public interface Filter {
 
+    /** The most memory that one filter can take. */
+    long MAX_BYTES = (Integer.MAX_VALUE - 8L) * Long.BYTES;
+
     /**
      * Creates a Bloom filter that stays within the false-positive rate until it holds {@code capacity} keys.
      *
@@ -19,6 +22,11 @@ public interface Filter {
      */
     static Filter bloom(long capacity, double falsePositiveRate) {
         return new BloomFilter(BloomLayout.of(capacity, falsePositiveRate), KeyHasher.random());
+    }
+
+    /** Returns the memory that {@link #bloom} would take, even if that is more than {@link #MAX_BYTES}. */
+    static long bloomBytes(long capacity, double falsePositiveRate) {
+        return BloomLayout.bytes(capacity, falsePositiveRate);
     }
 
     /** Adds a key, and returns whether it was certainly new. */
@@ -45,6 +53,9 @@ public interface Filter {
 
     /** Returns false only if the key was never added. */
     boolean mightContain(UUID key);
+
+    /** Returns the chance that a key which was never added passes now, judged from a sample of the bits. */
+    double estimatedFalsePositiveRate();
 
     /** Returns the memory that the filter's bits take. */
     long bytes();

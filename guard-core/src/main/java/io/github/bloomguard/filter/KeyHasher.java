@@ -9,14 +9,20 @@ import java.util.UUID;
 final class KeyHasher {
     private static final SecureRandom SALTS = new SecureRandom();
 
+    private final long salt;
     private final Hasher64 hasher;
 
     KeyHasher(long salt) {
+        this.salt = salt;
         this.hasher = Hashing.xxh3_64(salt);
     }
 
     static KeyHasher random() {
         return new KeyHasher(SALTS.nextLong());
+    }
+
+    long salt() {
+        return salt;
     }
 
     long hashAny(Object key) {

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc;
 
+import io.github.bloomguard.Comparison;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
@@ -10,10 +11,12 @@ import io.github.bloomguard.jdbc.table.Daemons;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
+import io.github.bloomguard.jdbc.table.Probe;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import javax.sql.DataSource;
 
@@ -93,6 +96,15 @@ public final class JdbcGuards implements AutoCloseable {
         Guard guard = Guard.start(name, settings, dialect.source(key), dialect.feed(key), rebuilds);
         guards.add(guard);
         return guard;
+    }
+
+    /**
+     * Returns the comparison of a method whose query is {@code column = ?} for each column of the key.
+     *
+     * @param upperCased the columns for which it is {@code upper(column) = upper(?)} instead
+     */
+    public Comparison comparison(KeyColumns key, Set<String> upperCased) {
+        return dialect.comparison(new Probe(key, Set.copyOf(upperCased)));
     }
 
     /** Tells what is open on a connection of this data source. It asks the database, and never throws. */

@@ -25,7 +25,11 @@ final class Bench implements AutoCloseable {
 
     /** Guards the table's {@code sku}, and waits for the warm-up. */
     Guard guard(String table) throws InterruptedException {
-        Guard guard = guards.guard(table, guards.resolve(table, List.of("sku")), GuardSettings.DEFAULTS);
+        return guard(table, GuardSettings.DEFAULTS);
+    }
+
+    Guard guard(String table, GuardSettings settings) throws InterruptedException {
+        Guard guard = guards.guard(table, guards.resolve(table, List.of("sku")), settings);
         guard.awaitWarmUp();
         if (guard.status().rebuilds() == 0) {
             throw new IllegalStateException(guard.status().toString());

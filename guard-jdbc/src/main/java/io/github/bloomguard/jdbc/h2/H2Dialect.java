@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.h2;
 
 import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.Comparison;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
 import io.github.bloomguard.Transaction;
@@ -8,6 +9,7 @@ import io.github.bloomguard.jdbc.table.Column;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
+import io.github.bloomguard.jdbc.table.Probe;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -79,6 +81,11 @@ public final class H2Dialect implements Dialect {
     @Override
     public KeySource source(KeyColumns key) {
         return new H2Scan(pool, key);
+    }
+
+    @Override
+    public Comparison comparison(Probe probe) {
+        return new H2Comparison(pool, probe);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.sql.SQLException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keys are reported before their writer commits, so the filter is current for as long as the trigger is in place. */
@@ -36,6 +37,12 @@ final class H2Feed implements ChangeFeed {
         writers.await(current.database(), current::isIntact);
         catalogVersion = current.catalogVersion();
         requireIntact();
+    }
+
+    @Override
+    public BooleanSupplier earlierWritersEnded() {
+        Subscription current = intact();
+        return current == null ? () -> false : OpenWriters.ended(current.database());
     }
 
     /** The scan goes by name, so a table that had the name only meanwhile may have been scanned instead. */

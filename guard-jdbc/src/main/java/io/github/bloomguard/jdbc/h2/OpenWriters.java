@@ -27,9 +27,7 @@ final class OpenWriters {
 
     /** Returns once the transactions that have written by now have ended, or {@code wanted} turns false. */
     synchronized void await(Database database, BooleanSupplier wanted) throws InterruptedException {
-        List<Transaction> writers = database.getStore().getTransactionStore().getOpenTransactions().stream()
-                .filter(OpenWriters::holdsWrites)
-                .toList();
+        List<Transaction> writers = in(database);
         long now = System.nanoTime();
         for (Transaction writer : writers) {
             long since = firstSeen.computeIfAbsent(writer, unseen -> now);
@@ -41,6 +39,18 @@ final class OpenWriters {
                 Thread.sleep(1);
             }
         }
+    }
+
+    /** Returns a test for the end of the transactions that have written by now. */
+    static BooleanSupplier ended(Database database) {
+        List<Transaction> writers = in(database);
+        return () -> writers.stream().allMatch(writer -> writer.getStatus() == Transaction.STATUS_CLOSED);
+    }
+
+    private static List<Transaction> in(Database database) {
+        return database.getStore().getTransactionStore().getOpenTransactions().stream()
+                .filter(OpenWriters::holdsWrites)
+                .toList();
     }
 
     /** One that is prepared or half committed counts whatever its undo log says. */

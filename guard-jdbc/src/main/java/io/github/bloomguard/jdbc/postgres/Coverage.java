@@ -12,15 +12,15 @@ final class Coverage {
      * transaction has written no key: it would have held the journal's lock, or slept until the lease was over. So a
      * transaction that can write is covered by granted leases alone.
      *
-     * Everything else here only decides what is worth asking for, and cannot make an answer wrong. covers is called
-     * without a lock; all other methods run under the Syncer's.
+     * Everything else here only decides what is worth asking for, and cannot make an answer wrong. covers and isFailing
+     * need no lock; all other methods run under the Syncer's.
      */
 
     /** A table is quiet, and worth a lease, once it has gone this long without a write. */
     private static final long QUIET = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** An idle guard still syncs, to stay ahead of pruning and to notice a broken watch. */
-    private static final long HEARTBEAT = TimeUnit.MILLISECONDS.toNanos(2_500);
+    private static final long HEARTBEAT = TimeUnit.MILLISECONDS.toNanos(3_000);
 
     private static final long RETRY = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -31,6 +31,7 @@ final class Coverage {
     private volatile long currentUntil;
     private volatile long leasedUntil;
     private volatile int hits;
+    private volatile boolean failing;
 
     private long sentAt;
     private long roundTrip;
@@ -39,7 +40,6 @@ final class Coverage {
     private boolean asked;
     private boolean leased;
     private boolean unreleased;
-    private boolean failing;
 
     private int waiting;
     private boolean wanted;

@@ -16,17 +16,20 @@ final class Journal {
     private final int[] journalPositions;
     private volatile boolean ended;
 
-    // Touched by the sync thread alone.
-    private String cursor;
+    private volatile String cursor;
 
     Journal(KeyColumns key, Watch watch, ChangeFeed.Listener listener) {
+        this(key, watch, listener, watch.snapshot());
+    }
+
+    private Journal(KeyColumns key, Watch watch, ChangeFeed.Listener listener, String cursor) {
         this.key = key;
         this.watch = watch;
         this.listener = listener;
         this.coverage = new Coverage(watch.leaseMs(), System.nanoTime());
         this.journalPositions =
                 key.columns().stream().mapToInt(watch.columns()::indexOf).toArray();
-        this.cursor = watch.snapshot();
+        this.cursor = cursor;
     }
 
     Watch watch() {
@@ -35,6 +38,24 @@ final class Journal {
 
     Coverage coverage() {
         return coverage;
+    }
+
+    String position() {
+        return origin() + cursor;
+    }
+
+    /** Ends this, and returns a reading that goes on from a position, unless that is of another lineage or key. */
+    @Nullable
+    Journal rewound(String position) {
+        if (!position.startsWith(origin())) {
+            return null;
+        }
+        end("the guard is loading its snapshot");
+        return new Journal(key, watch, listener, position.substring(origin().length()));
+    }
+
+    private String origin() {
+        return watch.lineage() + '\n' + key.encoding() + '\n';
     }
 
     boolean hasEnded() {

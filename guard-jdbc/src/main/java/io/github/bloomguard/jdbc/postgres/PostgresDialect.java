@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.postgres;
 
 import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.Comparison;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
 import io.github.bloomguard.Transaction;
@@ -8,6 +9,7 @@ import io.github.bloomguard.jdbc.table.Column;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
+import io.github.bloomguard.jdbc.table.Probe;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -81,6 +83,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public KeySource source(KeyColumns key) {
         return new PostgresScan(sessions, key);
+    }
+
+    @Override
+    public Comparison comparison(Probe probe) {
+        return new PostgresComparison(sessions, probe);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.sql.SQLException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keys are reported after their writer commits, so the filter is current only as far as the latest sync covers. */
@@ -48,12 +49,41 @@ final class PostgresFeed implements ChangeFeed {
     @Override
     public void verify() throws InterruptedException, SQLException {
         Journal current = journal;
-        if (current != null) {
+        if (current != null && !closed) {
+            syncer.follow(current);
             syncer.awaitSync(current);
         }
         if (current == null || current.hasEnded()) {
             throw new GuardException("Table " + key.tableName() + " or its journal was changed during the rebuild.");
         }
+    }
+
+    @Override
+    public BooleanSupplier earlierWritersEnded() {
+        return () -> true;
+    }
+
+    @Override
+    public @Nullable String trouble() {
+        Journal current = journal;
+        return current != null && current.coverage().isFailing()
+                ? "the journal cannot be read, so lookups go through"
+                : null;
+    }
+
+    @Override
+    public @Nullable String position() {
+        Journal current = journal;
+        return current == null ? null : current.position();
+    }
+
+    @Override
+    public boolean rewind(String position) {
+        Journal rewound = journal == null ? null : journal.rewound(position);
+        if (rewound != null) {
+            journal = rewound;
+        }
+        return rewound != null;
     }
 
     @Override

@@ -65,7 +65,9 @@ final class Syncer implements AutoCloseable {
     void follow(Journal journal) {
         lock.lock();
         try {
-            journals.add(journal);
+            if (!journals.contains(journal)) {
+                journals.add(journal);
+            }
             demand.signal();
         } finally {
             lock.unlock();

@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.table;
 
 import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.Comparison;
 import io.github.bloomguard.KeySource;
 import io.github.bloomguard.Transaction;
 import java.sql.Connection;
@@ -23,6 +24,8 @@ public interface Dialect extends AutoCloseable {
     Transaction transactionOf(Connection connection) throws SQLException;
 
     KeySource source(KeyColumns key);
+
+    Comparison comparison(Probe probe);
 
     ChangeFeed feed(KeyColumns key);
 

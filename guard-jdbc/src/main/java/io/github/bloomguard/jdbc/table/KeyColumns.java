@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -126,6 +127,14 @@ public final class KeyColumns {
                         + column.typeName() + " to " + now.typeName() + ". Restart the application.");
             }
         }
+    }
+
+    /** Names the way in which values become canonical keys. Bits that are stored are of use under the same one only. */
+    public String encoding() {
+        // Folding follows the JVM's version of Unicode.
+        boolean folds = List.of(types).contains(KeyType.FOLDED_TEXT);
+        return "keys 1 " + Arrays.toString(types)
+                + (folds ? " Java " + Runtime.version().feature() : "") + ' ' + columnsSql();
     }
 
     /** Tells whether a unique index covers exactly these columns. */

@@ -66,7 +66,9 @@ record BloomGuardProperties(
         for (String name : names) {
             if (modes.getOrDefault(name, mode) != Mode.OFF) {
                 Double rate = rates.containsKey(name) ? rates.get(name) : falsePositiveRate;
-                settings.put(name, rate == null ? GuardSettings.DEFAULTS : new GuardSettings(rate));
+                settings.put(
+                        name,
+                        rate == null ? GuardSettings.DEFAULTS : GuardSettings.DEFAULTS.withFalsePositiveRate(rate));
             }
         }
         return settings;
@@ -94,7 +96,7 @@ record BloomGuardProperties(
     private static void requireRate(String prefix, @Nullable Double rate) {
         try {
             if (rate != null) {
-                new GuardSettings(rate);
+                GuardSettings.DEFAULTS.withFalsePositiveRate(rate);
             }
         } catch (IllegalArgumentException e) {
             throw new GuardException(prefix + ".false-positive-rate: " + e.getMessage());

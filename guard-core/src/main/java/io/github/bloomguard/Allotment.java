@@ -1,0 +1,71 @@
+package io.github.bloomguard;
+
+import io.github.bloomguard.filter.Filter;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The memory taken from the budget for one filter, which is meant to hold a number of keys at the target rate. */
+final class Allotment {
+    private static final long MIN_CAPACITY = 10_000;
+    private static final double ROOM = 1.5;
+    private static final double WORST_RATE = 0.5;
+
+    private final GuardSettings settings;
+    private final long capacity;
+    private final long wanted;
+    private final long granted;
+    private final AtomicBoolean held = new AtomicBoolean(true);
+
+    /**
+     * Takes the memory.
+     *
+     * @param own the memory of the filter that this one will replace
+     */
+    Allotment(GuardSettings settings, long capacity, long own) {
+        this.settings = settings;
+        this.capacity = capacity;
+        this.wanted = Filter.bloomBytes(capacity, settings.falsePositiveRate());
+        this.granted = settings.memory().take(Math.min(wanted, Filter.MAX_BYTES), own);
+    }
+
+    /** The capacity for a table of this size, with room to grow. */
+    static long capacityFor(long keys) {
+        return Math.max(MIN_CAPACITY, (long) ((double) keys * ROOM));
+    }
+
+    /** Creates the most accurate filter that fits. */
+    Filter createFilter() {
+        double rate = settings.falsePositiveRate();
+        long keys = capacity;
+        while (Filter.bloomBytes(keys, rate) > granted) {
+            if (rate < WORST_RATE) {
+                rate = Math.min(WORST_RATE, rate * 1.2);
+            } else {
+                keys = keys * 9 / 10;
+            }
+        }
+        return Filter.bloom(keys, rate);
+    }
+
+    long capacity() {
+        return capacity;
+    }
+
+    long bytes() {
+        return granted;
+    }
+
+    boolean isShort() {
+        return granted < wanted;
+    }
+
+    String shortage() {
+        return "max-memory (" + settings.memory() + ") leaves its filter " + granted + " of the " + wanted
+                + " bytes that the target rate needs, so more absent keys pass";
+    }
+
+    void giveBack() {
+        if (held.getAndSet(false)) {
+            settings.memory().giveBack(granted);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package io.github.bloomguard.filter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
+
+/**
+ * A filter in a stream, of which the header has been read. The stream holds the filter's salt, so keep it from anyone who
+ * should not be able to work out its false positives.
+ */
+public final class FilterFile {
+
+    /*
+     * Version 1, big-endian. Each checksum is the CRC-32C of all bytes before it.
+     *
+     *   int magic "BLMG" | int version | int kind | long bytes that the filter takes in memory
+     *   | int length | note in UTF-8 | int checksum | the kind's own body | int checksum
+     */
+
+    private static final int MAGIC = 0x424C4D47;
+    private static final int VERSION = 1;
+    private static final int BLOOM = 1;
+    private static final int MAX_NOTE_BYTES = 1 << 20;
+
+    private final CheckedInputStream checked;
+    private final DataInputStream in;
+    private final int kind;
+    private final long bytes;
+    private final String note;
+
+    private FilterFile(InputStream stream) throws IOException {
+        checked = new CheckedInputStream(stream, new CRC32C());
+        in = new DataInputStream(checked);
+        if (in.readInt() != MAGIC) {
+            throw new IOException("This is not a filter file");
+        }
+        int version = in.readInt();
+        if (version != VERSION) {
+            throw new IOException(
+                    "The filter file is of version " + version + ", and this library reads version " + VERSION);
+        }
+        kind = in.readInt();
+        bytes = in.readLong();
+        int length = in.readInt();
+        if (length < 0 || length > MAX_NOTE_BYTES) {
+            throw damaged();
+        }
+        note = new String(in.readNBytes(length), UTF_8);
+        verifyChecksum();
+    }
+
+    /**
+     * Writes a filter, which may be in use: every key added before this call is in the file. The stream is left open.
+     *
+     * @param note up to 1 MiB of the caller's own text, which a reader gets before it loads the filter
+     */
+    public static void write(Filter filter, String note, OutputStream stream) throws IOException {
+        byte[] text = note.getBytes(UTF_8);
+        if (text.length > MAX_NOTE_BYTES) {
+            throw new IllegalArgumentException("A note may take 1 MiB, but this takes " + text.length + " bytes");
+        }
+        CheckedOutputStream checked = new CheckedOutputStream(stream, new CRC32C());
+        DataOutputStream out = new DataOutputStream(checked);
+        out.writeInt(MAGIC);
+        out.writeInt(VERSION);
+        out.writeInt(BLOOM);
+        out.writeLong(filter.bytes());
+        out.writeInt(text.length);
+        out.write(text);
+        out.writeInt((int) checked.getChecksum().getValue());
+        ((BloomFilter) filter).writeTo(out);
+        out.writeInt((int) checked.getChecksum().getValue());
+        out.flush();
+    }
+
+    /** Reads and checks the header, and allocates nothing large. */
+    public static FilterFile open(InputStream stream) throws IOException {
+        try {
+            return new FilterFile(stream);
+        } catch (EOFException e) {
+            throw truncated();
+        }
+    }
+
+    public String note() {
+        return note;
+    }
+
+    /** Returns the memory that the filter will take. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /**
+     * Reads the rest of the stream, which is left open.
+     *
+     * @param maxBytes the most memory that the filter may take. The file's size is a good limit.
+     * @throws IOException if the filter is larger, or the stream is damaged or cut short
+     */
+    public Filter read(long maxBytes) throws IOException {
+        if (bytes > maxBytes) {
+            throw new IOException("The filter takes " + bytes + " bytes, more than the " + maxBytes + " allowed");
+        }
+        if (kind != BLOOM) {
+            throw new IOException("The file holds a kind of filter that this library does not know");
+        }
+        try {
+            Filter filter = BloomFilter.readFrom(in, bytes);
+            verifyChecksum();
+            return filter;
+        } catch (EOFException e) {
+            throw truncated();
+        }
+    }
+
+    static IOException damaged() {
+        return new IOException("The filter file is damaged");
+    }
+
+    private static IOException truncated() {
+        return new IOException("The filter file is cut short");
+    }
+
+    private void verifyChecksum() throws IOException {
+        int expected = (int) checked.getChecksum().getValue();
+        if (in.readInt() != expected) {
+            throw damaged();
+        }
+    }
+}

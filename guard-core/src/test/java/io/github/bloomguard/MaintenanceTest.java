@@ -1,0 +1,159 @@
+package io.github.bloomguard;
+
+import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class MaintenanceTest {
+    private final SteppedExecutor executor = new SteppedExecutor();
+    private final MemoryTable table = new MemoryTable();
+
+    @AfterEach
+    void stop() {
+        executor.shutdownNow();
+    }
+
+    private Guard start(MemoryTable source, long rows, GuardSettings settings) throws InterruptedException {
+        LongStream.range(0, rows).forEach(source.rows::add);
+        Guard guard = Guard.start("test", settings, source, source, executor);
+        guard.awaitWarmUp();
+        return guard;
+    }
+
+    private static double passRate(Guard guard, long from, long to) {
+        return (double) LongStream.range(from, to)
+                        .filter(key -> guard.check(key, OUTSIDE_TRANSACTION) != Verdict.ABSENT)
+                        .count()
+                / (double) (to - from);
+    }
+
+    @Test
+    void deletedKeysLeaveOnceTheTableHasShrunk() throws Exception {
+        Guard guard = start(table, 50_000, GuardSettings.DEFAULTS);
+        LongStream.range(0, 5_000).forEach(table.rows::remove);
+        executor.runChores();
+        assertThat(table.scans).hasValue(1);
+
+        LongStream.range(0, 30_000).forEach(table.rows::remove);
+        executor.runChores();
+        assertThat(passRate(guard, 0, 30_000)).isLessThan(0.002);
+        assertThat(passRate(guard, 30_000, 50_000)).isEqualTo(1);
+    }
+
+    @Test
+    void anEstimateThatIsAlwaysLowCausesNoRebuilds() throws Exception {
+        table.estimate = 10;
+        start(table, 50_000, GuardSettings.DEFAULTS);
+        int scans = table.scans.get();
+        executor.runChores();
+        assertThat(table.scans).hasValue(scans);
+    }
+
+    @Test
+    void onlyAFailingScanBacksOff() throws Exception {
+        table.halfwayThroughScan = () -> {
+            throw new IllegalStateException();
+        };
+        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        for (int attempt = 0; attempt < 5; attempt++) {
+            if (attempt == 3) {
+                table.afterScan = table.halfwayThroughScan;
+                table.halfwayThroughScan = () -> {};
+            }
+            assertThat(guard.rebuild()).failsWithin(Duration.ofSeconds(20));
+        }
+        assertThat(executor.retrySeconds).containsExactly(1L, 2L, 4L, 8L, 1L, 1L);
+    }
+
+    @Test
+    void atItsMemoryLimitAGuardGivesUpAccuracyAndSaysSo() throws Exception {
+        GuardSettings tight = GuardSettings.DEFAULTS.withMemory(new MemoryBudget(200_000));
+        Guard first = start(table, 100_000, tight);
+        Guard second = start(new MemoryTable(), 100_000, tight);
+        for (Guard guard : List.of(first, second, first, second)) {
+            guard.rebuild().get();
+            GuardStatus status = guard.status();
+            assertThat(first.status().bytes() + second.status().bytes() + status.bytes())
+                    .isLessThanOrEqualTo(200_000);
+            assertThat(status.reason()).contains("max-memory");
+            assertThat(passRate(guard, 0, 100_000)).isEqualTo(1);
+            assertThat(passRate(guard, -100_000, 0))
+                    .isBetween(status.estimatedFalsePositiveRate() * 0.8, status.estimatedFalsePositiveRate() * 1.2)
+                    .isBetween(0.002, 0.5);
+        }
+        executor.runChores();
+        assertThat(table.scans).hasValue(3);
+    }
+
+    @Test
+    void memoryComesBackFromClosedGuardsAndFailedRebuilds() throws Exception {
+        GuardSettings enough = GuardSettings.DEFAULTS.withMemory(new MemoryBudget(50_000));
+        for (int round = 0; round < 5; round++) {
+            MemoryTable source = new MemoryTable();
+            try (Guard guard = start(source, 10, enough)) {
+                assertThat(guard.status().reason()).isNull();
+                source.afterScan = () -> {
+                    throw new IllegalStateException();
+                };
+                assertThat(guard.rebuild()).failsWithin(Duration.ofSeconds(20));
+            }
+        }
+    }
+
+    @Test
+    void aBudgetThatTheHeapCannotHoldIsRefused() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new MemoryBudget(Runtime.getRuntime().maxMemory()));
+    }
+
+    @Test
+    void aWriteThatOvertakesAProbeWins() throws Exception {
+        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        table.rows.remove(3L);
+        Comparison overtaken = key -> {
+            table.insert(key);
+            return false;
+        };
+        guard.foundNothing(3L, overtaken);
+        guard.foundNothing(3L, overtaken);
+        assertThat(table.rows).contains(3L);
+        assertThat(guard.check(3L, OUTSIDE_TRANSACTION, overtaken)).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void aSettledKeyObeysTheFiltersRulesAndGoesWithIt() throws Exception {
+        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        Comparison none = key -> false;
+        guard.foundNothing(3L, none);
+        guard.foundNothing(3L, none);
+        assertThat(guard.check(3L, OUTSIDE_TRANSACTION, none)).isEqualTo(Verdict.ABSENT);
+        assertThat(guard.check(3L, () -> Transaction.OPAQUE, none)).isEqualTo(Verdict.ISOLATION);
+        table.listener.lost("a gap");
+        executor.settle();
+        assertThat(guard.check(3L, OUTSIDE_TRANSACTION, none)).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void lookupsCauseNoRebuildAndFewProbes() throws Exception {
+        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        AtomicInteger probes = new AtomicInteger();
+        Comparison failing = key -> {
+            probes.incrementAndGet();
+            throw new IllegalStateException();
+        };
+        for (int lookup = 0; lookup < 10_000; lookup++) {
+            guard.foundNothing(3L, failing);
+        }
+        executor.runChores();
+        assertThat(probes).hasValue(1);
+        assertThat(table.scans).hasValue(1);
+        assertThat(guard.status().foundNothing()).isEqualTo(10_000);
+    }
+}

@@ -1,0 +1,188 @@
+package io.github.bloomguard.jdbc;
+
+import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.bloomguard.Comparison;
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** A guard holds its rate with nobody touching it, against growth, churn and replayed false positives. */
+@Timeout(120)
+public abstract class UpkeepContract {
+    private final AtomicInteger queries = new AtomicInteger();
+    private TestDatabase database;
+    private JdbcGuards instance;
+    private Guard guard;
+
+    protected abstract TestDatabase createDatabase() throws Exception;
+
+    /** A table of the integers from one bound to the other, both included. */
+    protected abstract String range(long first, long last);
+
+    @BeforeEach
+    void open() throws Exception {
+        database = createDatabase();
+        database.execute("CREATE TABLE item (id bigint PRIMARY KEY, name varchar(20))");
+        instance = database.instance();
+    }
+
+    @AfterEach
+    void close() throws Exception {
+        if (database != null) {
+            database.close();
+        }
+    }
+
+    private void insert(long first, long count) throws Exception {
+        database.execute("INSERT INTO item (id) SELECT * FROM " + range(first, first + count - 1));
+    }
+
+    private List<Verdict> verdicts(long first, long count) {
+        return guard.checkAll(LongStream.range(first, first + count).boxed().toList(), OUTSIDE_TRANSACTION);
+    }
+
+    private void assertWithinTwiceTheTarget(long first) {
+        soon().untilAsserted(() -> assertThat(verdicts(first, 100_000).stream()
+                        .filter(verdict -> verdict != Verdict.ABSENT)
+                        .count())
+                .isLessThan(200));
+    }
+
+    @Test
+    void aTableThatGrowsAHundredfold() throws Exception {
+        insert(0, 2_000);
+        guard = TestDatabase.warm(instance, "item", "id");
+        for (long first = 2_000; first < 200_000; first += 6_000) {
+            insert(first, 6_000);
+            assertThat(verdicts(first, 6_000).contains(Verdict.ABSENT)).isFalse();
+        }
+        assertWithinTwiceTheTarget(-100_000);
+        assertThat(verdicts(0, 200_000).contains(Verdict.ABSENT)).isFalse();
+    }
+
+    @Test
+    void aTableWhoseRowsAreAllReplacedTenTimes() throws Exception {
+        insert(0, 20_000);
+        guard = TestDatabase.warm(instance, "item", "id");
+        for (long first = 20_000; first < 220_000; first += 5_000) {
+            database.execute("DELETE FROM item WHERE id < " + (first - 15_000));
+            insert(first, 5_000);
+            assertThat(verdicts(first - 15_000, 20_000).contains(Verdict.ABSENT))
+                    .isFalse();
+        }
+        assertWithinTwiceTheTarget(-100_000);
+        assertWithinTwiceTheTarget(0);
+        assertThat(guard.status().capacity()).isLessThan(60_000);
+    }
+
+    private Comparison counted(KeyColumns key, String... upperCased) {
+        Comparison real = instance.comparison(key, Set.of(upperCased));
+        return value -> {
+            queries.incrementAndGet();
+            return real.findsRow(value);
+        };
+    }
+
+    /** Calls a method that never finds anything, as one with a further condition might not. */
+    private Verdict miss(Object key, Comparison comparison) {
+        Verdict verdict = guard.check(key, OUTSIDE_TRANSACTION, comparison);
+        if (verdict == Verdict.MAYBE_PRESENT) {
+            queries.incrementAndGet();
+            guard.foundNothing(key, comparison);
+        }
+        return verdict;
+    }
+
+    private Verdict replay(Object key, Comparison comparison) {
+        IntStream.range(0, 5).forEach(time -> miss(key, comparison));
+        return miss(key, comparison);
+    }
+
+    @Test
+    void aMillionReplaysOfAHundredFalsePositivesCostAFewQueriesEach() throws Exception {
+        insert(0, 9_000);
+        KeyColumns key = instance.resolve("item", List.of("id"));
+        guard = instance.guard("item", key, GuardSettings.DEFAULTS.withFalsePositiveRate(0.05));
+        guard.awaitWarmUp();
+        List<Verdict> unknown = verdicts(-10_000, 10_000);
+        int[] passing = IntStream.range(0, 10_000)
+                .filter(at -> unknown.get(at) == Verdict.MAYBE_PRESENT)
+                .map(at -> at - 10_000)
+                .limit(100)
+                .toArray();
+        Comparison comparison = counted(key);
+
+        IntStream.range(0, 1_000_000).parallel().forEach(lookup -> miss(passing[lookup % 100], comparison));
+
+        assertThat(queries.get()).isBetween(300, 999);
+        insert(passing[7], 1);
+        assertThat(guard.check(passing[7], OUTSIDE_TRANSACTION, comparison)).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void anEmptyResultIsNoProofButADeleteIs() throws Exception {
+        insert(1, 2);
+        guard = TestDatabase.warm(instance, "item", "id");
+        Comparison comparison = counted(instance.resolve("item", List.of("id")));
+        database.execute("DELETE FROM item WHERE id = 2");
+        assertThat(replay(1L, comparison)).isEqualTo(Verdict.MAYBE_PRESENT);
+        assertThat(replay(2L, comparison)).isEqualTo(Verdict.ABSENT);
+    }
+
+    @Test
+    void anInsertThatWasOpenDuringTheReplaysWins() throws Exception {
+        insert(1, 1);
+        guard = TestDatabase.warm(instance, "item", "id");
+        Comparison comparison = counted(instance.resolve("item", List.of("id")));
+        database.execute("DELETE FROM item");
+        Connection writer = database.begin("INSERT INTO item (id) VALUES (1)");
+        replay(1L, comparison);
+        writer.commit();
+        assertThat(guard.check(1L, OUTSIDE_TRANSACTION, comparison)).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void aSettledKeySpeaksOnlyForItsSpellingAndItsComparison() throws Exception {
+        database.execute("INSERT INTO item VALUES (1, 'Ada')");
+        KeyColumns exact = instance.resolve("item", List.of("name"));
+        String column = exact.columns().get(0);
+        guard = instance.guard("item", exact.ignoringCase(column), GuardSettings.DEFAULTS);
+        guard.awaitWarmUp();
+        Comparison equal = counted(exact);
+        Comparison blind = counted(exact, column);
+
+        assertThat(replay("ADA", equal)).isEqualTo(Verdict.ABSENT);
+        assertThat(replay("Ada", equal)).isEqualTo(Verdict.MAYBE_PRESENT);
+        assertThat(replay("ADA", blind)).isEqualTo(Verdict.MAYBE_PRESENT);
+        assertThat(replay("ada ", blind)).isEqualTo(Verdict.ABSENT);
+
+        database.execute("INSERT INTO item VALUES (2, 'aDA ')");
+        assertThat(guard.check("ada ", OUTSIDE_TRANSACTION, blind)).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void closingLeavesNoThreadBehind() throws Exception {
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        try (JdbcGuards another = database.instance()) {
+            guard = TestDatabase.warm(another, "item", "id");
+            assertThat(verdicts(0, 10)).containsOnly(Verdict.ABSENT);
+        }
+        soon().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(
+                        thread -> !before.contains(thread) && thread.getName().startsWith("bloom-guard")));
+    }
+}
