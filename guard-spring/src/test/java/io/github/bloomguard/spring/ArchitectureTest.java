@@ -43,12 +43,14 @@ class ArchitectureTest {
         confine(
                 List.of(
                         "org.hibernate..",
+                        "org.apache.ibatis..",
+                        "org.mybatis..",
                         "jakarta.persistence..",
                         "org.springframework.data..",
                         "org.springframework.orm.."),
                 "..spring.mapping");
         confine(List.of("org.springframework.boot.actuate.."), "..spring.actuate", "..spring.autoconfigure");
-        confine(List.of("org.springframework.security..", "jakarta.validation..", "org.apache.ibatis.."));
+        confine(List.of("org.springframework.security..", "jakarta.validation.."));
     }
 
     private static void confine(List<String> used, String... users) {

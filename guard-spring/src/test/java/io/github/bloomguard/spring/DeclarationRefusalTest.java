@@ -6,30 +6,13 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import java.io.IOException;
 import java.sql.Connection;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
-import org.apache.ibatis.annotations.Select;
-import org.apache.ibatis.session.SqlSessionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.mybatis.spring.SqlSessionFactoryBean;
-import org.mybatis.spring.mapper.MapperFactoryBean;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ComponentScan;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.FilterType;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
-import org.springframework.data.annotation.Id;
-import org.springframework.data.jdbc.repository.config.AbstractJdbcConfiguration;
-import org.springframework.data.jdbc.repository.config.EnableJdbcRepositories;
-import org.springframework.data.repository.Repository;
-import org.springframework.jdbc.core.namedparam.NamedParameterJdbcTemplate;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 
 class DeclarationRefusalTest {
     static class NoTable {
@@ -246,62 +229,5 @@ class DeclarationRefusalTest {
     void refusesAMethodThatAnInterfaceProxyHides() {
         assertThat(Apps.refusal(() -> Apps.items(OutsideInterface.class, "spring.aop.proxy-target-class=false")))
                 .contains("OutsideInterface.find(", "proxied by interface", "proxy-target-class=true");
-    }
-
-    interface Mapper {
-        @BloomGuarded(table = "item", column = "code")
-        @Select("select * from item where code = #{code}")
-        Map<String, Object> find(String code);
-    }
-
-    static class WithMyBatis {
-        @Bean
-        SqlSessionFactory sessions(DataSource dataSource) throws Exception {
-            SqlSessionFactoryBean factory = new SqlSessionFactoryBean();
-            factory.setDataSource(dataSource);
-            return factory.getObject();
-        }
-
-        @Bean
-        MapperFactoryBean<Mapper> mapper(SqlSessionFactory sessions) {
-            MapperFactoryBean<Mapper> mapper = new MapperFactoryBean<>(Mapper.class);
-            mapper.setSqlSessionFactory(sessions);
-            return mapper;
-        }
-    }
-
-    @Test
-    void refusesAMyBatisMapper() {
-        assertThat(Apps.refusal(() -> Apps.items(WithMyBatis.class)))
-                .contains("Mapper.find(", "MyBatis", "of your own");
-    }
-
-    record Item(@Id Long id, String code) {}
-
-    interface JdbcItems extends Repository<Item, Long> {
-        @BloomGuarded(table = "item", column = "code")
-        Optional<Item> findByCode(String code);
-    }
-
-    @Configuration
-    @EnableJdbcRepositories(
-            considerNestedRepositories = true,
-            includeFilters = @ComponentScan.Filter(type = FilterType.ASSIGNABLE_TYPE, classes = JdbcItems.class))
-    static class WithSpringDataJdbc extends AbstractJdbcConfiguration {
-        @Bean
-        NamedParameterJdbcTemplate jdbc(DataSource dataSource) {
-            return new NamedParameterJdbcTemplate(dataSource);
-        }
-
-        @Bean
-        DataSourceTransactionManager transactionManager(DataSource dataSource) {
-            return new DataSourceTransactionManager(dataSource);
-        }
-    }
-
-    @Test
-    void refusesASpringDataJdbcRepository() {
-        assertThat(Apps.refusal(() -> Apps.items(WithSpringDataJdbc.class)))
-                .contains("JdbcItems.findByCode(", "other than JPA", "of your own");
     }
 }

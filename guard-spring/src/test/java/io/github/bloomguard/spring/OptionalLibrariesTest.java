@@ -12,6 +12,8 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Import;
@@ -51,14 +53,27 @@ class OptionalLibrariesTest {
                 .isFalse();
     }
 
-    @SuppressWarnings("unchecked")
+    @ParameterizedTest
+    @ValueSource(strings = {"mybatis-\\d.*", "mybatis-.*", "spring-data-(commons|jdbc|relational)-.*"})
+    void guardsAnApplicationThatHasOneOptionalLibrary(String library) throws Exception {
+        assertThat(goesThroughWith(library, "postgresql-", "org.postgresql.Driver"))
+                .isFalse();
+    }
+
     private static boolean goesThroughWithout(String jar, String driver, String... arguments) throws Exception {
+        return goesThroughWith("", jar, driver, arguments);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static boolean goesThroughWith(String library, String jar, String driver, String... arguments)
+            throws Exception {
         List<URL> kept = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
             File file = new File(entry);
             if (!entry.isEmpty()
                     && !file.getName().startsWith(jar)
-                    && !OPTIONAL.matcher(file.getName()).matches()) {
+                    && (file.getName().matches(library)
+                            || !OPTIONAL.matcher(file.getName()).matches())) {
                 kept.add(file.toURI().toURL());
             }
         }

@@ -4,6 +4,8 @@ import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.actuate.BloomGuardEndpoint;
 import io.github.bloomguard.spring.aop.GuardAdvisor;
 import io.github.bloomguard.spring.mapping.HibernateMapping;
+import io.github.bloomguard.spring.mapping.MyBatisMapping;
+import io.github.bloomguard.spring.mapping.SpringDataJdbcMapping;
 import io.github.bloomguard.spring.mapping.SpringDataMapping;
 import io.github.bloomguard.spring.mapping.UnmodelledFrameworks;
 import org.springframework.aop.config.AopConfigUtils;
@@ -74,6 +76,24 @@ public final class BloomGuardAutoConfiguration {
         @Bean
         SpringDataMapping bloomGuardSpringDataMapping() {
             return new SpringDataMapping();
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.data.jdbc.repository.support.SimpleJdbcRepository")
+    static class WithSpringDataJdbc {
+        @Bean
+        SpringDataJdbcMapping bloomGuardSpringDataJdbcMapping() {
+            return new SpringDataJdbcMapping();
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"org.apache.ibatis.session.SqlSession", "org.mybatis.spring.SqlSessionTemplate"})
+    static class WithMyBatis {
+        @Bean
+        MyBatisMapping bloomGuardMyBatisMapping() {
+            return new MyBatisMapping();
         }
     }
 

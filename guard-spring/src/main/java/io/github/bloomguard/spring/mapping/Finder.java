@@ -3,6 +3,7 @@ package io.github.bloomguard.spring.mapping;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param accepts whether the framework is sure to accept a call's arguments, the key aside
  * @param query the query's text, if the user wrote it and it is known, else empty
  * @param binder how the user's query binds its key; null if arguments are bound as they are
+ * @param absent gives or throws what the framework does when no row matches, in place of {@code result}
  */
 public record Finder(
         DataSource dataSource,
@@ -22,7 +24,20 @@ public record Finder(
         boolean needsTransaction,
         Predicate<@Nullable Object[]> accepts,
         String query,
-        @Nullable Binder binder) {
+        @Nullable Binder binder,
+        @Nullable Supplier<@Nullable Object> absent) {
+
+    /** A finder whose absent answer follows from its result and return type. */
+    public Finder(
+            DataSource dataSource,
+            List<Condition> conditions,
+            Result result,
+            boolean needsTransaction,
+            Predicate<@Nullable Object[]> accepts,
+            String query,
+            @Nullable Binder binder) {
+        this(dataSource, conditions, result, needsTransaction, accepts, query, binder, null);
+    }
 
     /** A finder with no query of the user's to read. */
     public Finder(

@@ -14,12 +14,13 @@ public final class UnmodelledFrameworks implements Mapping, Ordered {
 
     @Override
     public @Nullable Finder finder(Object target, Method method) {
-        if (Proxy.isProxyClass(target.getClass())
-                && Proxy.getInvocationHandler(target).getClass().getName().contains(".ibatis.")) {
-            throw refusal("MyBatis mappers");
+        if (!method.isDefault()
+                && Proxy.isProxyClass(target.getClass())
+                && Proxy.getInvocationHandler(target).getClass().getName().contains("batis")) {
+            throw refusal("mappers that are not plain MyBatis on mybatis-spring");
         }
-        if (target instanceof Advised proxy && isRepository(proxy) && !isJpa(proxy)) {
-            throw refusal("Spring Data repositories other than JPA on Hibernate");
+        if (target instanceof Advised proxy && isRepository(proxy) && !isModelled(proxy)) {
+            throw refusal("Spring Data repositories other than JDBC, and JPA on Hibernate,");
         }
         return null;
     }
@@ -34,8 +35,11 @@ public final class UnmodelledFrameworks implements Mapping, Ordered {
                 .anyMatch(advisor -> advisor.getAdvice().getClass().getName().startsWith("org.springframework.data."));
     }
 
-    private static boolean isJpa(Advised proxy) {
+    private static boolean isModelled(Advised proxy) {
         for (Class<?> type = proxy.getTargetClass(); type != null; type = type.getSuperclass()) {
+            if (type.getName().equals("org.springframework.data.jdbc.repository.support.SimpleJdbcRepository")) {
+                return true;
+            }
             if (type.getName().equals("org.springframework.data.jpa.repository.support.SimpleJpaRepository")) {
                 return ClassUtils.isPresent("org.hibernate.Session", type.getClassLoader());
             }

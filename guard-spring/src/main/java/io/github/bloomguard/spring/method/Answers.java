@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -47,6 +48,11 @@ final class Answers {
                         + " or annotate the method that does throw it.");
             }
             return thrown(declaration, future);
+        }
+        Supplier<@Nullable Object> absent = finder == null ? null : finder.absent();
+        if (finder != null && absent != null) {
+            Answer exact = call -> absent.get();
+            return exact.unless(call -> !finder.accepts().test(call.getArguments()));
         }
         Answer value = finder == null ? handWritten(declaration, type) : framework(declaration, type, finder.result());
         Answer answer = future ? call -> CompletableFuture.completedFuture(value.to(call)) : value;
