@@ -119,11 +119,11 @@ class MyBatisTest {
         @Select("select exists(select 1 from item where code = #{code})")
         boolean exists(String code);
 
-        @ByCode
-        @Select("select true from item where code = #{code}")
-        Boolean flag(String code);
-
         @BloomGuarded(table = "item", column = "code", key = "#code")
+        @Select("select true from item where code = #{code}")
+        Boolean flag(@Param("code") String wanted);
+
+        @ByCode
         @Select(ID)
         @ResultType(Long.class)
         void each(@Param("code") String code, ResultHandler<Long> handler);

@@ -29,6 +29,8 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
     /** Parameters that shape a result and are never a key. */
     private static final Set<String> SHAPING = Set.of(
             "java.lang.Class",
+            "org.apache.ibatis.session.ResultHandler",
+            "org.apache.ibatis.session.RowBounds",
             "org.springframework.data.domain.Pageable",
             "org.springframework.data.domain.PageRequest",
             "org.springframework.data.domain.Sort",

@@ -1,6 +1,7 @@
 package io.github.bloomguard.spring.method;
 
 import io.github.bloomguard.GuardException;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelNode;
@@ -50,6 +52,13 @@ final class KeyExpression implements KeyPart {
         for (int index = 0; index < declaration.method().getParameterCount(); index++) {
             if (names != null) {
                 variables.put(names[index], index);
+            }
+            for (Annotation annotation : declaration.annotated().getParameterAnnotations()[index]) {
+                // MyBatis's or Spring Data's.
+                if (annotation.annotationType().getSimpleName().equals("Param")
+                        && AnnotationUtils.getValue(annotation) instanceof String name) {
+                    variables.putIfAbsent(name, index);
+                }
             }
             variables.putIfAbsent("p" + index, index);
             variables.putIfAbsent("a" + index, index);
