@@ -3,19 +3,24 @@ package io.github.bloomguard.spring.mapping;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.metamodel.BasicType;
 import jakarta.persistence.metamodel.ManagedType;
 import jakarta.persistence.metamodel.SingularAttribute;
+import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.jspecify.annotations.Nullable;
 import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 
 /** What one Hibernate factory maps, and where. */
@@ -71,6 +76,29 @@ final class HibernateModel {
                     .toList();
             return database.resolve(table, quoted).equals(columns);
         } catch (GuardException lacksTheColumns) {
+            return false;
+        }
+    }
+
+    /** Tells whether every entity among a call's arguments has an id. Hibernate rejects one that has none. */
+    Predicate<@Nullable Object[]> savedEntities(Method method) {
+        int[] entities = IntStream.range(0, method.getParameterCount())
+                .filter(index -> method.getParameterTypes()[index].isAnnotationPresent(Entity.class))
+                .toArray();
+        return arguments -> {
+            for (int index : entities) {
+                if (arguments[index] != null && !hasId(arguments[index])) {
+                    return false;
+                }
+            }
+            return true;
+        };
+    }
+
+    private boolean hasId(Object entity) {
+        try {
+            return factory.getPersistenceUnitUtil().getIdentifier(entity) != null;
+        } catch (RuntimeException unmapped) {
             return false;
         }
     }

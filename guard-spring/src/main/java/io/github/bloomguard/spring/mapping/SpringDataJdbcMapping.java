@@ -98,7 +98,7 @@ public final class SpringDataJdbcMapping implements Mapping, Ordered {
                 (Dialect) Fields.read(query, "dialect"));
         DerivedQuery derived = DerivedQuery.of(method, query.getQueryMethod(), table);
         return new Finder(
-                dataSourceOf(query), derived.conditions(), derived.result(), false, new KnownSorts(table.sortable()));
+                dataSourceOf(query), derived.conditions(), derived.result(), false, new KnownPaging(table.sortable()));
     }
 
     private static Finder declared(RepositoryMethod method, AbstractJdbcQuery query) {
@@ -129,7 +129,7 @@ public final class SpringDataJdbcMapping implements Mapping, Ordered {
                 List.of(),
                 mapsRows && result != method.rows() ? Result.UNKNOWN : result,
                 false,
-                new KnownSorts(Set.of()),
+                new KnownPaging(Set.of()),
                 text,
                 (columns, part, parameter, argument) -> evaluates
                                 || parameter < 0

@@ -89,8 +89,9 @@ public final class SpringDataMapping implements Mapping, Ordered {
                 derived.conditions(),
                 derived.result(),
                 query.isStreamQuery() || locks(method),
-                new KnownSorts(model.sortable(repository.getDomainType()))
-                        .and(new BindableArguments(derived.conditions())));
+                new KnownPaging(model.sortable(repository.getDomainType()))
+                        .and(new BindableArguments(derived.conditions()))
+                        .and(model.savedEntities(method)));
     }
 
     private static Finder declared(
@@ -113,7 +114,7 @@ public final class SpringDataMapping implements Mapping, Ordered {
                 List.of(),
                 resultOf(new RepositoryMethod(method, repository), row, text),
                 query.isStreamQuery() || locks(method),
-                new KnownSorts(sortsDomain ? model.sortable(domain) : Set.of()),
+                new KnownPaging(sortsDomain ? model.sortable(domain) : Set.of()).and(model.savedEntities(method)),
                 text,
                 annotation == null
                                 || annotation.nativeQuery()

@@ -8,7 +8,7 @@ import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
 
 /** Tells whether a call sorts and pages only in ways that Spring Data is sure to accept. */
-record KnownSorts(Set<String> properties) implements Predicate<@Nullable Object[]> {
+record KnownPaging(Set<String> properties) implements Predicate<@Nullable Object[]> {
 
     @Override
     public boolean test(@Nullable Object[] arguments) {
