@@ -1,10 +1,13 @@
 package io.github.bloomguard.jdbc;
 
+import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.Comparison;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.application.Writers;
 import io.github.bloomguard.jdbc.h2.H2Dialect;
 import io.github.bloomguard.jdbc.postgres.PostgresDialect;
 import io.github.bloomguard.jdbc.table.Daemons;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
@@ -89,11 +93,30 @@ public final class JdbcGuards implements AutoCloseable {
      *
      * @throws GuardException if its write hooks are missing and cannot be installed
      */
-    public synchronized Guard guard(String name, KeyColumns key, GuardSettings settings) {
+    public Guard guard(String name, KeyColumns key, GuardSettings settings) {
+        return start(name, key, () -> dialect.feed(key), settings);
+    }
+
+    /**
+     * Prepares hooks that need no trigger, since the application vouches that every write is reported by one of these
+     * writers.
+     *
+     * @throws GuardException if the database computes a column of the key
+     */
+    public ApplicationFeed applicationFeed(KeyColumns key, Writers writers) {
+        return inCatalog(connection -> new ApplicationFeed(connection, key, writers));
+    }
+
+    /** Starts a guard on the application's own hooks. It only reads from the database. */
+    public Guard guard(String name, ApplicationFeed feed, GuardSettings settings) {
+        return start(name, feed.key(), () -> feed, settings);
+    }
+
+    private synchronized Guard start(String name, KeyColumns key, Supplier<ChangeFeed> feed, GuardSettings settings) {
         if (rebuilds.isShutdown()) {
             throw new IllegalStateException("These guards are closed");
         }
-        Guard guard = Guard.start(name, settings, dialect.source(key), dialect.feed(key), rebuilds);
+        Guard guard = Guard.start(name, settings, dialect.source(key), feed.get(), rebuilds);
         guards.add(guard);
         return guard;
     }

@@ -48,7 +48,8 @@ class ArchitectureTest {
                         "jakarta.persistence..",
                         "org.springframework.data..",
                         "org.springframework.orm.."),
-                "..spring.mapping");
+                "..spring.mapping",
+                "..spring.write");
         confine(List.of("org.springframework.boot.actuate.."), "..spring.actuate", "..spring.autoconfigure");
         confine(List.of("org.springframework.security..", "jakarta.validation.."));
     }

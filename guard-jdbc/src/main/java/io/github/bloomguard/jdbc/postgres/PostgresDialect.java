@@ -14,6 +14,7 @@ import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /** PostgreSQL 15 and later. Applications reach it through {@code JdbcGuards}. */
@@ -28,14 +29,14 @@ public final class PostgresDialect implements Dialect {
 
     private final Sessions sessions;
     private final Watches watches;
-    private final Housekeeping housekeeping;
-    private final Syncer syncer;
+
+    // Started by the first feed: without one there may be no bloom_guard schema.
+    private @Nullable Housekeeping housekeeping;
+    private @Nullable Syncer syncer;
 
     private PostgresDialect(OwnPool pool, boolean install) {
         this.sessions = new Sessions(pool);
         this.watches = new Watches(sessions, install);
-        this.housekeeping = new Housekeeping(sessions);
-        this.syncer = new Syncer(sessions, housekeeping::release);
     }
 
     /**
@@ -91,13 +92,19 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public ChangeFeed feed(KeyColumns key) {
+    public synchronized ChangeFeed feed(KeyColumns key) {
+        if (syncer == null) {
+            housekeeping = new Housekeeping(sessions);
+            syncer = new Syncer(sessions, housekeeping::release);
+        }
         return new PostgresFeed(key, watches, syncer);
     }
 
     @Override
-    public void close() {
-        syncer.close();
-        housekeeping.close();
+    public synchronized void close() {
+        if (syncer != null && housekeeping != null) {
+            syncer.close();
+            housekeeping.close();
+        }
     }
 }

@@ -32,9 +32,11 @@ final class PostgresScan implements KeySource {
         String table = key.tableName().sql();
         return sessions.inTransaction(TIMEOUT_MS, connection -> {
             double[] size = Rows.one(connection, """
+                    WITH RECURSIVE tree (member) AS (
+                      SELECT %s::regclass::oid UNION ALL SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member)
                     SELECT sum(pages), CASE WHEN bool_and(pages = 0 OR (reltuples > 0 AND relpages > 0))
                                             THEN coalesce(sum(pages * reltuples / nullif(relpages, 0)), 0) ELSE -1 END
-                    FROM bloom_guard.tree(%s::regclass) t JOIN pg_class c ON c.oid = t.member,
+                    FROM tree t JOIN pg_class c ON c.oid = t.member,
                     LATERAL (SELECT pg_relation_size(c.oid) / current_setting('block_size')::int) s (pages)
                     """.formatted(literal(table)), row ->
                     new double[] {row.getDouble(1), row.getDouble(2)});

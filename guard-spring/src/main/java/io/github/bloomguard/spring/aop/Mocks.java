@@ -6,13 +6,13 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Recognises Mockito's mocks and spies. An inline mock has the class of the real thing, so only Mockito can tell. */
-final class Mocks {
+public final class Mocks {
     private static final String MOCKITO = "org.mockito.Mockito";
 
     private Mocks() {}
 
     /** Whether the bean, or anything behind its proxies, is a mock or a spy. */
-    static boolean standsIn(Object bean) {
+    public static boolean standsIn(Object bean) {
         if (!ClassUtils.isPresent(MOCKITO, null)) {
             return false;
         }

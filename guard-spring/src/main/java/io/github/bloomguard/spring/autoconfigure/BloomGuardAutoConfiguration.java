@@ -29,7 +29,7 @@ import org.springframework.core.type.AnnotationMetadata;
 /** Guards every {@code @BloomGuarded} method. It is public so that a test slice can import it. */
 @AutoConfiguration
 @EnableConfigurationProperties(BloomGuardProperties.class)
-@Import(BloomGuardAutoConfiguration.AutoProxying.class)
+@Import({BloomGuardAutoConfiguration.AutoProxying.class, ApplicationHooksConfiguration.class})
 public final class BloomGuardAutoConfiguration {
 
     BloomGuardAutoConfiguration() {}

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -15,15 +16,17 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * The settings under {@code bloom-guard}.
  *
- * @param mode whether guards stop absent keys
- * @param falsePositiveRate the share of absent keys that may go through
- * @param initializeSchema on which databases write hooks are installed at start-up
- * @param guards settings for single guards, by name
+ * @param mode Whether guards stop absent keys.
+ * @param falsePositiveRate Share of absent keys that may go through, from 1e-9 to 0.5.
+ * @param writeHooks How guards learn of new keys: from triggers, or from this one instance's own writes.
+ * @param initializeSchema On which databases write hooks are installed at start-up.
+ * @param guards Settings for single guards, by name.
  */
 @ConfigurationProperties(prefix = "bloom-guard", ignoreUnknownFields = false)
 record BloomGuardProperties(
         @DefaultValue("enforce") Mode mode,
-        @Nullable Double falsePositiveRate,
+        @DefaultValue("0.001") double falsePositiveRate,
+        @DefaultValue("database") WriteHooks writeHooks,
         @DefaultValue("embedded") InitializeSchema initializeSchema,
         @DefaultValue Map<String, Overrides> guards) {
 
@@ -37,7 +40,22 @@ record BloomGuardProperties(
         OFF
     }
 
-    record Overrides(@Nullable Mode mode, @Nullable Double falsePositiveRate) {}
+    enum WriteHooks {
+        DATABASE,
+        APPLICATION
+    }
+
+    /**
+     * One guard's own settings.
+     *
+     * @param mode Whether this guard stops absent keys.
+     * @param falsePositiveRate Share of absent keys that may go through this guard.
+     * @param writeHooks How this guard learns of new keys.
+     */
+    record Overrides(
+            @Nullable Mode mode,
+            @Nullable Double falsePositiveRate,
+            @Nullable WriteHooks writeHooks) {}
 
     boolean allOff() {
         return mode == Mode.OFF && guards.values().stream().noneMatch(own -> own.mode() == Mode.ENFORCE);
@@ -48,30 +66,45 @@ record BloomGuardProperties(
      * unless it may be meant for the guard of a mocked bean.
      */
     Map<String, GuardSettings> settingsOf(Set<String> names, boolean someMocked) {
-        Map<String, Mode> modes = new HashMap<>();
-        Map<String, Double> rates = new HashMap<>();
-        guards.forEach((entry, own) -> {
-            if (someMocked && names.stream().noneMatch(name -> relaxed(name).equals(relaxed(entry)))) {
-                return;
-            }
-            String name = guardNamed(entry, names);
-            if (own.mode() != null) {
-                modes.putIfAbsent(name, own.mode());
-            }
-            if (own.falsePositiveRate() != null) {
-                rates.putIfAbsent(name, own.falsePositiveRate());
-            }
-        });
         Map<String, GuardSettings> settings = new HashMap<>();
         for (String name : names) {
-            if (modes.getOrDefault(name, mode) != Mode.OFF) {
-                Double rate = rates.containsKey(name) ? rates.get(name) : falsePositiveRate;
+            if (valueOf(name, names, Overrides::mode, mode) != Mode.OFF) {
                 settings.put(
                         name,
-                        rate == null ? GuardSettings.DEFAULTS : GuardSettings.DEFAULTS.withFalsePositiveRate(rate));
+                        GuardSettings.DEFAULTS.withFalsePositiveRate(
+                                valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate)));
             }
         }
+        guards.keySet().stream()
+                .filter(entry -> !someMocked || matchesAny(entry, names))
+                .forEach(entry -> guardNamed(entry, names));
         return settings;
+    }
+
+    boolean wantsApplicationHooks() {
+        return !allOff()
+                && (writeHooks == WriteHooks.APPLICATION
+                        || guards.values().stream().anyMatch(own -> own.writeHooks() == WriteHooks.APPLICATION));
+    }
+
+    WriteHooks writeHooksOf(String name, Set<String> names) {
+        return valueOf(name, names, Overrides::writeHooks, writeHooks);
+    }
+
+    private <T> T valueOf(String name, Set<String> names, Function<Overrides, @Nullable T> setting, T shared) {
+        for (Map.Entry<String, Overrides> entry : guards.entrySet()) {
+            T own = setting.apply(entry.getValue());
+            if (own != null
+                    && matchesAny(entry.getKey(), names)
+                    && guardNamed(entry.getKey(), names).equals(name)) {
+                return own;
+            }
+        }
+        return shared;
+    }
+
+    private static boolean matchesAny(String entry, Set<String> names) {
+        return names.stream().anyMatch(name -> relaxed(name).equals(relaxed(entry)));
     }
 
     private static String guardNamed(String entry, Set<String> names) {

@@ -5,6 +5,7 @@ import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.aop.GuardAdvisor;
@@ -18,6 +19,7 @@ import io.github.bloomguard.spring.source.Sessions;
 import io.github.bloomguard.spring.source.Source;
 import io.github.bloomguard.spring.source.Sources;
 import io.github.bloomguard.spring.source.SpringCaller;
+import io.github.bloomguard.spring.write.ApplicationHooks;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -102,6 +104,8 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         Map<String, GuardSettings> settings =
                 properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked());
 
+        Map<Subject, ApplicationFeed> feeds = startApplicationHooks(subjects, names, settings.keySet(), sources);
+
         List<Sessions> sessions =
                 beans.getBeanProvider(Sessions.class).orderedStream().toList();
         Map<String, Guard> guards = new HashMap<>();
@@ -114,7 +118,10 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
             if (own != null) {
                 plans.put(method, method.declaration().attempt(() -> {
                     JdbcGuards database = databaseOf(lookup.source());
-                    Guard guard = guards.computeIfAbsent(name, key -> database.guard(name, columns, own));
+                    ApplicationFeed feed = feeds.get(subject);
+                    Guard guard = guards.computeIfAbsent(
+                            name,
+                            key -> feed != null ? database.guard(name, feed, own) : database.guard(name, columns, own));
                     Caller caller = new SpringCaller(lookup.source(), database, sessions);
                     return method.plan(lookup, lookup.key().inOrderOf(columns), guard, caller);
                 }));
@@ -129,6 +136,30 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
                 .sorted()
                 .toList());
         return guards;
+    }
+
+    /** Returns the feeds of those guards that take their keys from the application. */
+    private Map<Subject, ApplicationFeed> startApplicationHooks(
+            Map<Subject, KeyColumns> subjects, Map<Subject, String> names, Set<String> enabled, Sources sources) {
+        Map<Subject, ApplicationFeed> feeds = new HashMap<>();
+        if (!properties.wantsApplicationHooks()) {
+            return feeds;
+        }
+        ApplicationHooks hooks = beans.getBean(ApplicationHooks.class);
+        Map<ApplicationFeed, Pool> pools = new LinkedHashMap<>();
+        Set<String> all = new LinkedHashSet<>(names.values());
+        subjects.forEach((subject, columns) -> {
+            String name = Objects.requireNonNull(names.get(subject));
+            if (enabled.contains(name)
+                    && properties.writeHooksOf(name, all) == BloomGuardProperties.WriteHooks.APPLICATION) {
+                ApplicationFeed feed =
+                        Objects.requireNonNull(databases.get(subject.pool())).applicationFeed(columns, hooks.writers());
+                feeds.put(subject, feed);
+                pools.put(feed, subject.pool());
+            }
+        });
+        hooks.start(beans, pools, sources, databases);
+        return feeds;
     }
 
     private static void reportWrappers(List<String> dataSources) {

@@ -1,0 +1,176 @@
+package io.github.bloomguard.spring.write;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.application.Writer;
+import io.github.bloomguard.spring.BloomWrite;
+import io.github.bloomguard.spring.aop.Mocks;
+import io.github.bloomguard.spring.method.Declaration;
+import io.github.bloomguard.spring.source.Pool;
+import io.github.bloomguard.spring.source.Sources;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.Ordered;
+
+/** Reports the keys of {@code @BloomWrite} methods. */
+public final class AnnotatedHook extends StaticMethodMatcherPointcutAdvisor implements Hook {
+    /** Outside the method's own transaction, which defaults to the lowest precedence. */
+    private static final int ORDER = Ordered.LOWEST_PRECEDENCE - 9;
+
+    private final transient ConfigurableListableBeanFactory beans;
+    private final transient ApplicationHooks hooks;
+    private final transient Map<Class<?>, Map<Method, WriteMethod>> methods = new ConcurrentHashMap<>();
+    private transient volatile Map<WriteMethod, List<DeclaredWrite>> plans = Map.of();
+
+    /** With {@code subclassing}, proxies extend a bean's class even where it has interfaces. */
+    public AnnotatedHook(ConfigurableListableBeanFactory beans, ApplicationHooks hooks, boolean subclassing) {
+        this.beans = beans;
+        this.hooks = hooks;
+        setOrder(ORDER);
+        setAdvice((MethodInterceptor) this::intercept);
+        // A final class is left alone, so that start-up can name the method instead of failing inside CGLIB.
+        setClassFilter(type -> !methodsOf(type).isEmpty()
+                && (!Modifier.isFinal(type.getModifiers())
+                        || Proxy.isProxyClass(type)
+                        || (!subclassing && type.getInterfaces().length > 0)));
+    }
+
+    @Override
+    public boolean matches(Method method, Class<?> type) {
+        return methodsOf(type).containsKey(Declaration.canonical(method, type));
+    }
+
+    @Override
+    public void prepare(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+        Map<WriteMethod, List<DeclaredWrite>> next = new HashMap<>();
+        for (String name : beans.getBeanNamesForType(Object.class)) {
+            Class<?> type = name.startsWith("&") ? null : AutoProxyUtils.determineTargetClass(beans, name);
+            if (type == null || methodsOf(type).isEmpty() || beans.containsBean("scopedTarget." + name)) {
+                continue;
+            }
+            Object bean = beans.isSingleton(name) ? beans.getBean(name) : null;
+            Advised proxy = proxyIn(bean);
+            if (bean != null && proxy == null && Mocks.standsIn(bean)) {
+                continue;
+            }
+            Class<?> target = proxy == null ? type : Objects.requireNonNullElse(proxy.getTargetClass(), type);
+            for (WriteMethod method : methodsOf(target).values()) {
+                try {
+                    if ((bean != null && proxy == null) || !intercepts(proxy, target, method.method())) {
+                        throw new GuardException("it cannot be proxied. Make it a public instance method of a bean that"
+                                + " Spring creates, with neither it nor its class final, and declared by an interface"
+                                + " if the bean is proxied by interface.");
+                    }
+                    next.put(method, method.plan(feeds, sources, databases));
+                } catch (GuardException e) {
+                    throw new GuardException("@BloomWrite on " + method + ": " + e.getMessage());
+                }
+            }
+        }
+        plans = next;
+    }
+
+    @Override
+    public Set<String> namesOf(ApplicationFeed feed) {
+        boolean written = plans.values().stream()
+                .flatMap(List::stream)
+                .anyMatch(write -> write.feed().equals(feed));
+        return written ? Set.of(feed.key().table()) : Set.of();
+    }
+
+    private Map<Method, WriteMethod> methodsOf(Class<?> type) {
+        return methods.computeIfAbsent(type, WriteMethod::allOf);
+    }
+
+    private @Nullable Advised proxyIn(@Nullable Object bean) {
+        for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
+            if (proxy.indexOf(this) >= 0) {
+                return proxy;
+            }
+        }
+        return null;
+    }
+
+    /** Without a proxy to look at, as for a bean that is not a singleton, it assumes a subclass. */
+    private static boolean intercepts(@Nullable Advised proxy, Class<?> type, Method method) {
+        if (proxy != null && !AopUtils.isCglibProxy(proxy)) {
+            return Stream.of(proxy.getProxiedInterfaces())
+                    .flatMap(each -> Stream.of(each.getMethods()))
+                    .anyMatch(each -> Declaration.canonical(each, type).equals(method));
+        }
+        return (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0
+                && !Modifier.isFinal(type.getModifiers());
+    }
+
+    private @Nullable Object intercept(MethodInvocation call) throws Throwable {
+        Class<?> type = Objects.requireNonNull(call.getThis()).getClass();
+        WriteMethod method = Objects.requireNonNull(methodsOf(type).get(Declaration.canonical(call.getMethod(), type)));
+        @Nullable Object[] arguments = call.getArguments();
+        Writer writer = hooks.writers().open();
+        if (CompletionStage.class.isAssignableFrom(call.getMethod().getReturnType())) {
+            // The future may complete on another thread while the write is still in this thread's transaction.
+            TransactionEnd.close(hooks.writers().open());
+        }
+        List<BiConsumer<@Nullable Object, Boolean>> endings = new ArrayList<>();
+        BiConsumer<@Nullable Object, Boolean> end = (result, failed) -> {
+            try {
+                endings.forEach(ending -> ending.accept(result, failed));
+            } finally {
+                writer.release();
+                TransactionEnd.close(writer);
+            }
+        };
+        Object result;
+        try {
+            for (DeclaredWrite write : planOf(method, writer)) {
+                var earlier = write.before(writer, arguments);
+                endings.add((value, failed) -> write.after(writer, arguments, value, failed, earlier));
+            }
+            result = call.proceed();
+        } catch (Throwable failure) {
+            end.accept(null, true);
+            throw failure;
+        }
+        if (result instanceof CompletionStage<?> later) {
+            var unused = later.whenComplete((value, failure) -> end.accept(value, failure != null));
+        } else {
+            end.accept(result, false);
+        }
+        return result;
+    }
+
+    private List<DeclaredWrite> planOf(WriteMethod method, Writer writer) {
+        List<DeclaredWrite> plan = plans.get(method);
+        if (plan != null) {
+            return plan;
+        }
+        for (BloomWrite annotation : method.annotations().keySet()) {
+            hooks.feedsOn(annotation.table().strip())
+                    .forEach(feed -> writer.missed(
+                            feed,
+                            "the class of " + method + " was not known at start-up; declare its bean with that type"));
+        }
+        return List.of();
+    }
+}

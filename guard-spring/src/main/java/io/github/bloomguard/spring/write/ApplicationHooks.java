@@ -1,0 +1,63 @@
+package io.github.bloomguard.spring.write;
+
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.application.Writers;
+import io.github.bloomguard.spring.source.Pool;
+import io.github.bloomguard.spring.source.Sources;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/** What the hooks share: the open writers, and the feeds that they report to. */
+public final class ApplicationHooks {
+
+    /*
+     * The feeds are published before their guards start, and a hook opens its writer before it asks for them. So a write
+     * that finds none is one that the first scan waits for.
+     */
+
+    private final Writers writers = new Writers();
+    private volatile @Nullable Published published;
+
+    public Writers writers() {
+        return writers;
+    }
+
+    /** Call this before the feeds' guards start. */
+    public void start(
+            ConfigurableListableBeanFactory beans,
+            Map<ApplicationFeed, Pool> feeds,
+            Sources sources,
+            Map<Pool, JdbcGuards> databases) {
+        if (!feeds.isEmpty()) {
+            List<Hook> hooks = List.copyOf(beans.getBeansOfType(Hook.class).values());
+            hooks.forEach(hook -> hook.prepare(feeds, sources, databases));
+            UnseenWrites.report(beans, feeds.keySet(), hooks);
+        }
+        published = new Published(List.copyOf(feeds.keySet()), new ConcurrentHashMap<>());
+    }
+
+    /** Whether a write to this table needs a writer. Until start-up has found the guards, every write does. */
+    boolean concerns(String table) {
+        return published == null || !feedsOn(table).isEmpty();
+    }
+
+    /** The feeds of every table of this name, in any schema or database: a key too many does no harm. */
+    List<ApplicationFeed> feedsOn(String table) {
+        Published now = published;
+        return now == null
+                ? List.of()
+                : now.byTable()
+                        .computeIfAbsent(
+                                table,
+                                name -> now.feeds().stream()
+                                        .filter(feed ->
+                                                Names.mayName(name, feed.key().table()))
+                                        .toList());
+    }
+
+    private record Published(List<ApplicationFeed> feeds, Map<String, List<ApplicationFeed>> byTable) {}
+}

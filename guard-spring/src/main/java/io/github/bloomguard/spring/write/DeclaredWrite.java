@@ -1,0 +1,76 @@
+package io.github.bloomguard.spring.write;
+
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.application.Writer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reports the calls of one {@code @BloomWrite} method to one guard. */
+final class DeclaredWrite {
+    private final String method;
+    private final WrittenKey key;
+    private final ApplicationFeed feed;
+
+    /** Whether the method may settle its key while it runs, as when a generated id is put into its argument. */
+    private volatile boolean late;
+
+    DeclaredWrite(String method, WrittenKey key, ApplicationFeed feed) {
+        this.method = method;
+        this.key = key;
+        this.feed = feed;
+        this.late = key.usesResult()
+                || IntStream.range(0, feed.key().columns().size()).anyMatch(feed::mayBeFilled);
+    }
+
+    ApplicationFeed feed() {
+        return feed;
+    }
+
+    /** Reports the keys that the arguments give before the call, and returns them, or null if they give none yet. */
+    @Nullable
+    List<List<@Nullable Object>> before(Writer writer, @Nullable Object[] arguments) {
+        List<List<@Nullable Object>> keys = key.usesResult() ? null : read(arguments, null);
+        if (late || keys == null || keys.stream().anyMatch(values -> values.contains(null))) {
+            writer.hold(feed);
+        }
+        if (keys != null) {
+            keys.forEach(values -> writer.wrote(feed, values));
+        }
+        return keys;
+    }
+
+    /** A call that failed may have written all the same. */
+    void after(
+            Writer writer,
+            @Nullable Object[] arguments,
+            @Nullable Object result,
+            boolean failed,
+            @Nullable List<List<@Nullable Object>> earlier) {
+        List<List<@Nullable Object>> keys = failed && key.usesResult() ? null : read(arguments, result);
+        if (keys == null) {
+            writer.missed(feed, "the key of @BloomWrite on " + method + " could not be worked out");
+            return;
+        }
+        if (!keys.equals(earlier)) {
+            late = true;
+        }
+        for (List<@Nullable Object> values : keys) {
+            for (int part = 0; part < values.size(); part++) {
+                if (values.get(part) == null && feed.mayBeFilled(part)) {
+                    values.set(part, Row.UNKNOWN);
+                }
+            }
+            writer.wrote(feed, values);
+        }
+    }
+
+    private @Nullable List<List<@Nullable Object>> read(@Nullable Object[] arguments, @Nullable Object result) {
+        try {
+            return key.read(arguments, result);
+        } catch (RuntimeException e) {
+            // Its message may hold a key.
+            return null;
+        }
+    }
+}

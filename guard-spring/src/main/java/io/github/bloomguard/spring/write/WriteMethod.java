@@ -1,0 +1,91 @@
+package io.github.bloomguard.spring.write;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spring.BloomWrite;
+import io.github.bloomguard.spring.method.Declaration;
+import io.github.bloomguard.spring.source.Pool;
+import io.github.bloomguard.spring.source.Sources;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** The {@code @BloomWrite} annotations of one method, each with the declaration that carries it. */
+record WriteMethod(Method method, Map<BloomWrite, Method> annotations) {
+
+    /** Finds them by {@link Declaration#canonical} method, including those that no proxy can intercept. */
+    static Map<Method, WriteMethod> allOf(Class<?> type) {
+        Class<?> user = ClassUtils.getUserClass(type);
+        Map<Method, WriteMethod> found = new HashMap<>();
+        if (AnnotationUtils.isCandidateClass(user, BloomWrite.class)) {
+            List<Class<?>> types = new ArrayList<>(Proxy.isProxyClass(user) ? List.of() : List.of(user));
+            types.addAll(ClassUtils.getAllInterfacesForClassAsSet(user));
+            types.forEach(each -> ReflectionUtils.doWithMethods(
+                    each,
+                    method -> MergedAnnotations.from(method).stream(BloomWrite.class)
+                            .forEach(annotation -> found.computeIfAbsent(
+                                            Declaration.canonical(method, user),
+                                            runs -> new WriteMethod(runs, new LinkedHashMap<>()))
+                                    .annotations
+                                    .putIfAbsent(annotation.synthesize(), method)),
+                    ReflectionUtils.USER_DECLARED_METHODS));
+        }
+        return found;
+    }
+
+    /** Matches the annotations with the guards, refusing a method that would leave a guard of its table in the dark. */
+    List<DeclaredWrite> plan(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+        List<DeclaredWrite> writes = new ArrayList<>();
+        Set<ApplicationFeed> affected = new HashSet<>();
+        annotations.forEach((annotation, declared) -> {
+            // Checks the expressions even where the table has no guard.
+            var unused = new WrittenKey(
+                    declared,
+                    annotation,
+                    IntStream.range(0, annotation.column().length).boxed().toList());
+            Pool pool = sources.choose(annotation.dataSource(), null).pool();
+            if (!feeds.containsValue(pool)) {
+                return;
+            }
+            KeyColumns named = Objects.requireNonNull(databases.get(pool))
+                    .resolve(annotation.table(), List.of(annotation.column()));
+            feeds.forEach((feed, own) -> {
+                if (own.equals(pool) && feed.key().tableName().equals(named.tableName())) {
+                    affected.add(feed);
+                    if (named.columns().containsAll(feed.key().columns())) {
+                        List<Integer> order = feed.key().columns().stream()
+                                .map(named.columns()::indexOf)
+                                .toList();
+                        writes.add(new DeclaredWrite(toString(), new WrittenKey(declared, annotation, order), feed));
+                    }
+                }
+            });
+        });
+        writes.forEach(write -> affected.remove(write.feed()));
+        if (!affected.isEmpty()) {
+            throw new GuardException("it gives no key for the guard on "
+                    + affected.iterator().next().key()
+                    + ". Add a @BloomWrite with those columns, with key = \"{}\" if the method never writes them.");
+        }
+        return writes;
+    }
+
+    @Override
+    public String toString() {
+        return annotations.values().iterator().next().getDeclaringClass().getName() + "." + method.getName();
+    }
+}
