@@ -2,6 +2,7 @@ package io.github.bloomguard;
 
 import io.github.bloomguard.filter.Filter;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The memory taken from the budget for one filter, which is meant to hold a number of keys at the target rate. */
 final class Allotment {
@@ -23,7 +24,7 @@ final class Allotment {
     Allotment(GuardSettings settings, long capacity, long own) {
         this.settings = settings;
         this.capacity = capacity;
-        this.wanted = Filter.bloomBytes(capacity, settings.falsePositiveRate());
+        this.wanted = settings.filter().bytes(capacity, settings.falsePositiveRate());
         this.granted = settings.memory().take(Math.min(wanted, Filter.MAX_BYTES), own);
     }
 
@@ -32,18 +33,27 @@ final class Allotment {
         return Math.max(MIN_CAPACITY, (long) ((double) keys * ROOM));
     }
 
-    /** Creates the most accurate filter that fits. */
+    /** Creates the most accurate filter that fits, or returns null if the heap has no room for it after all. */
+    @Nullable
     Filter createFilter() {
         double rate = settings.falsePositiveRate();
         long keys = capacity;
-        while (Filter.bloomBytes(keys, rate) > granted) {
+        while (settings.filter().bytes(keys, rate) > granted) {
             if (rate < WORST_RATE) {
                 rate = Math.min(WORST_RATE, rate * 1.2);
             } else {
                 keys = keys * 9 / 10;
             }
         }
-        return Filter.bloom(keys, rate);
+        try {
+            return settings.filter().create(keys, rate);
+        } catch (OutOfMemoryError e) {
+            return null;
+        }
+    }
+
+    GuardSettings settings() {
+        return settings;
     }
 
     long capacity() {

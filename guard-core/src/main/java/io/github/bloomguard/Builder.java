@@ -1,5 +1,6 @@
 package io.github.bloomguard;
 
+import io.github.bloomguard.filter.Filter;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a whole filter and lets it serve, from a scan or from a snapshot. One thread at a time calls it. */
@@ -38,6 +39,7 @@ final class Builder {
         if (loaded == null) {
             return null;
         }
+        loaded.removals().apply();
         generations.begin(loaded);
         try {
             promote(loaded);
@@ -63,7 +65,7 @@ final class Builder {
         Generation next = allocate(expectedKeys);
         generations.begin(next);
         feed.awaitEarlierWriters();
-        Scan running = new Scan(name, next, expectedKeys, () -> generations.building() == next);
+        Scan running = new Scan(name, next, expectedKeys, feed, () -> generations.building() == next);
         scan = running;
         try {
             running.run(source);
@@ -80,18 +82,16 @@ final class Builder {
 
     private Generation allocate(long expectedKeys) {
         Generation serving = generations.serving();
-        Allotment allotment = new Allotment(
-                settings,
-                Allotment.capacityFor(expectedKeys),
-                serving == null ? 0 : serving.allotment().bytes());
-        try {
-            return new Generation(allotment.createFilter(), allotment);
-        } catch (OutOfMemoryError e) {
+        Allotment allotment =
+                new Allotment(settings, Allotment.capacityFor(expectedKeys), serving == null ? 0 : serving.bytes());
+        Filter filter = allotment.createFilter();
+        if (filter == null) {
             allotment.giveBack();
             failedScans = Integer.MAX_VALUE;
             throw new GuardException(
-                    "The heap has no room for a filter of " + allotment.bytes() + " bytes. Lower max-memory.", e);
+                    "The heap has no room for a filter of " + allotment.bytes() + " bytes. Lower max-memory.");
         }
+        return new Generation(filter, allotment);
     }
 
     private void promote(Generation built) throws Exception {

@@ -41,7 +41,7 @@ public interface ChangeFeed extends AutoCloseable {
         return null;
     }
 
-    /** Returns a point up to which every key has been reported, or null if this feed cannot resume from one. */
+    /** Returns a point up to which every key has been reported, and beyond which no delete, or null if this feed cannot resume from one. */
     default @Nullable String position() {
         return null;
     }
@@ -62,6 +62,12 @@ public interface ChangeFeed extends AutoCloseable {
 
         /** A row with this canonical key was written. It does no harm if the write is rolled back. */
         void written(Object key);
+
+        /**
+         * A row with this key is gone for good. A feed that is asked for deletes reports each at most once, after it has
+         * committed and after the row's own key was reported, and before {@link #verify} returns if it committed earlier.
+         */
+        void deleted(Object key);
 
         /** A key may have gone unreported. The reason is logged, so it must hold no key. */
         void lost(String reason);

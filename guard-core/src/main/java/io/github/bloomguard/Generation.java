@@ -1,8 +1,8 @@
 package io.github.bloomguard;
 
+import io.github.bloomguard.filter.DeletingFilter;
 import io.github.bloomguard.filter.Filter;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,10 @@ final class Generation {
     private final Filter filter;
     private final Allotment allotment;
     private final AtomicLong keys = new AtomicLong();
+    private final Removals removals = new Removals(this::remove);
     private volatile @Nullable Replays replays;
+    private volatile @Nullable Overflow overflow;
+    private boolean discarded;
 
     /** The source's estimate less the keys held, when the filter was whole. It takes the estimate's bias out. */
     private volatile long bias;
@@ -31,14 +34,16 @@ final class Generation {
 
     /** Adds a written key, and returns whether it was this one that made the filter crowded. */
     boolean add(Object key) {
-        boolean added = key instanceof String text
-                ? filter.add(text)
-                : key instanceof UUID uuid ? filter.add(uuid) : filter.add(((Number) key).longValue());
+        // A deleting filter counts every row. A plain one has nothing to do for a key that it passes already.
+        boolean counts = deletes() || !holds(key);
+        if (counts && !(keys() >= allotment.capacity() && overflow().add(key))) {
+            Keys.add(filter, key);
+        }
         Replays known = replays;
         if (known != null) {
             known.written(key);
         }
-        return added && count(1);
+        return counts && count(1);
     }
 
     void addScanned(List<Object> scanned) {
@@ -47,16 +52,72 @@ final class Generation {
     }
 
     boolean mightContain(Object canonical, Object key, @Nullable Comparison comparison) {
-        boolean passes = canonical instanceof String text
-                ? filter.mightContain(text)
-                : canonical instanceof UUID uuid
-                        ? filter.mightContain(uuid)
-                        : filter.mightContain(((Number) canonical).longValue());
-        if (!passes) {
+        if (!holds(canonical)) {
             return false;
         }
         Replays known = replays;
         return known == null || comparison == null || !known.isAbsent(canonical, key, comparison);
+    }
+
+    private boolean holds(Object key) {
+        if (Keys.mightContain(filter, key)) {
+            return true;
+        }
+        Overflow extra = overflow;
+        return extra != null && extra.mightContain(key);
+    }
+
+    boolean deletes() {
+        return filter instanceof DeletingFilter;
+    }
+
+    Removals removals() {
+        return removals;
+    }
+
+    /** A key that may have gone to the overflow may not be in the filter, and so must not be taken out of it. */
+    private void remove(Object key) {
+        Overflow extra = overflow;
+        if (filter instanceof DeletingFilter deleting && (extra == null || !extra.mightContain(key))) {
+            Keys.remove(deleting, key);
+            keys.decrementAndGet();
+        }
+    }
+
+    private synchronized Overflow overflow() {
+        if (overflow == null) {
+            overflow = new Overflow(allotment.settings(), allotment.capacity());
+            if (discarded) {
+                overflow.giveBack();
+            }
+        }
+        return overflow;
+    }
+
+    /** Whether {@link #filter} alone has every key. */
+    boolean isInOnePiece() {
+        Overflow extra = overflow;
+        return extra == null || extra.bytes() == 0;
+    }
+
+    long bytes() {
+        Overflow extra = overflow;
+        return filter.bytes() + (extra == null ? 0 : extra.bytes());
+    }
+
+    double estimatedFalsePositiveRate() {
+        Overflow extra = overflow;
+        return Math.min(
+                1, filter.estimatedFalsePositiveRate() + (extra == null ? 0 : extra.estimatedFalsePositiveRate()));
+    }
+
+    /** Returns its memory to the budget. */
+    synchronized void discard() {
+        discarded = true;
+        allotment.giveBack();
+        if (overflow != null) {
+            overflow.giveBack();
+        }
     }
 
     Replays replays() {

@@ -40,6 +40,16 @@ final class Generations {
         return current.serving != null && current.serving.add(key) && current.building == null;
     }
 
+    void remove(Object key) {
+        Pair current = pair;
+        if (current.building != null) {
+            current.building.removals().deleted(key);
+        }
+        if (current.serving != null) {
+            current.serving.removals().deleted(key);
+        }
+    }
+
     synchronized void begin(Generation next) {
         replace(pair.serving, next);
         if (closed) {
@@ -77,7 +87,7 @@ final class Generations {
         pair = new Pair(serving, building);
         for (Generation old : Arrays.asList(former.serving, former.building)) {
             if (old != null && old != serving && old != building) {
-                old.allotment().giveBack();
+                old.discard();
             }
         }
     }

@@ -172,9 +172,9 @@ public final class Guard implements AutoCloseable {
                 keeper.reason(),
                 serving == null ? 0 : serving.keys(),
                 serving == null ? 0 : serving.allotment().capacity(),
-                serving == null ? 0 : serving.filter().bytes(),
+                serving == null ? 0 : serving.bytes(),
                 settings.falsePositiveRate(),
-                serving == null ? 0 : serving.filter().estimatedFalsePositiveRate(),
+                serving == null ? 0 : serving.estimatedFalsePositiveRate(),
                 (double) passed
                         / (double) Math.max(1, passed + counter(Verdict.ABSENT).sum()),
                 passed,

@@ -1,5 +1,6 @@
 package io.github.bloomguard;
 
+import io.github.bloomguard.filter.FilterKind;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -7,14 +8,17 @@ import org.jspecify.annotations.Nullable;
  * What a user may choose about one guard. Start from {@link #DEFAULTS}.
  *
  * @param falsePositiveRate the share of absent keys that may pass the filter, from 1e-9 to 0.5
+ * @param filter with a kind that deletes, a key leaves once its delete has committed; otherwise at the next rebuild
  * @param memory where the filter's memory comes from. When that runs short, the guard gives up accuracy.
  * @param snapshotDirectory where the filter is kept across restarts, if anywhere
  */
 public record GuardSettings(
         double falsePositiveRate,
+        FilterKind filter,
         MemoryBudget memory,
         @Nullable Path snapshotDirectory) {
-    public static final GuardSettings DEFAULTS = new GuardSettings(0.001, MemoryBudget.QUARTER_OF_HEAP, null);
+    public static final GuardSettings DEFAULTS =
+            new GuardSettings(0.001, FilterKind.BLOOM, MemoryBudget.QUARTER_OF_HEAP, null);
 
     public GuardSettings {
         if (!(falsePositiveRate >= 1e-9 && falsePositiveRate <= 0.5)) {
@@ -24,14 +28,18 @@ public record GuardSettings(
     }
 
     public GuardSettings withFalsePositiveRate(double rate) {
-        return new GuardSettings(rate, memory, snapshotDirectory);
+        return new GuardSettings(rate, filter, memory, snapshotDirectory);
+    }
+
+    public GuardSettings withFilter(FilterKind kind) {
+        return new GuardSettings(falsePositiveRate, kind, memory, snapshotDirectory);
     }
 
     public GuardSettings withMemory(MemoryBudget budget) {
-        return new GuardSettings(falsePositiveRate, budget, snapshotDirectory);
+        return new GuardSettings(falsePositiveRate, filter, budget, snapshotDirectory);
     }
 
     public GuardSettings withSnapshotDirectory(@Nullable Path directory) {
-        return new GuardSettings(falsePositiveRate, memory, directory);
+        return new GuardSettings(falsePositiveRate, filter, memory, directory);
     }
 }

@@ -61,6 +61,11 @@ final class Keeper implements ChangeFeed.Listener {
     }
 
     @Override
+    public void deleted(Object key) {
+        generations.remove(key);
+    }
+
+    @Override
     public void lost(String why) {
         if (generations.drop()) {
             failure = why;
@@ -153,7 +158,7 @@ final class Keeper implements ChangeFeed.Listener {
                 "{0} is ready: {1} keys in {2} bytes, {3} in {4} ms",
                 name,
                 built.keys(),
-                built.filter().bytes(),
+                built.bytes(),
                 done.fromSnapshot() ? "loaded" : "scanned",
                 done.millis());
         if (built.allotment().isShort()) {
@@ -197,11 +202,8 @@ final class Keeper implements ChangeFeed.Listener {
     }
 
     private void save() {
-        Generation serving = serving();
-        String position = feed.position();
-        // The position is this filter's only if the filter was trusted both before and after it was read.
-        if (snapshots != null && serving != null && position != null && serving() == serving) {
-            snapshots.save(serving, position);
+        if (snapshots != null) {
+            snapshots.save(generations, feed);
         }
     }
 

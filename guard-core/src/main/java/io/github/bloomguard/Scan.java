@@ -17,12 +17,15 @@ final class Scan implements Consumer<Object> {
     private final String name;
     private final Generation generation;
     private final long expectedKeys;
+    private final ChangeFeed feed;
     private final BooleanSupplier wanted;
     private final List<Object> batch = new ArrayList<>(BATCH);
+    private boolean started;
     private long loggedAt = System.nanoTime();
 
     /** The scan breaks off once {@code wanted} turns false. */
-    Scan(String name, Generation generation, long expectedKeys, BooleanSupplier wanted) {
+    Scan(String name, Generation generation, long expectedKeys, ChangeFeed feed, BooleanSupplier wanted) {
+        this.feed = feed;
         this.name = name;
         this.generation = generation;
         this.expectedKeys = expectedKeys;
@@ -31,7 +34,8 @@ final class Scan implements Consumer<Object> {
 
     void run(KeySource source) throws Exception {
         source.scan(this);
-        generation.addScanned(batch);
+        addBatch();
+        generation.removals().apply();
     }
 
     GuardStatus.Progress progress() {
@@ -47,13 +51,27 @@ final class Scan implements Consumer<Object> {
         if (!wanted.getAsBoolean()) {
             throw new Overtaken();
         }
-        generation.addScanned(batch);
-        batch.clear();
+        addBatch();
         long now = System.nanoTime();
         if (now - loggedAt > LOG_INTERVAL) {
             loggedAt = now;
             LOG.log(INFO, "{0} has scanned {1} of about {2} keys", name, generation.keys(), expectedKeys);
         }
+    }
+
+    private void addBatch() {
+        if (!started && generation.deletes()) {
+            // The scan has its snapshot by now. Once the feed has caught up, no delete that it reports can be in it.
+            try {
+                feed.verify();
+            } catch (Exception e) {
+                throw new Overtaken();
+            }
+            generation.removals().hold();
+        }
+        started = true;
+        generation.addScanned(batch);
+        batch.clear();
     }
 
     /** The filter was dropped while it was being built, through no fault of the scan. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A guard's filter on disk, with the feed's position up to which it is whole.
  *
- * <p>It is a {@link FilterFile} whose note has these lines: the snapshot's version, the target rate, the capacity, the
+ * <p>It is a {@link FilterFile} whose note has these lines: the snapshot's version, the filter's kind and target rate, the capacity, the
  * keys, the estimate's bias, and the position.
  */
 final class Snapshots {
@@ -49,12 +49,30 @@ final class Snapshots {
         return trouble;
     }
 
-    /** Replaces the file in one step, so that a crash or a full disk leaves the former one whole. Never throws. */
-    synchronized void save(Generation generation, String position) {
+    /** Saves the serving filter, if there is one and the feed has a position for it. Never throws. */
+    synchronized void save(Generations generations, ChangeFeed feed) {
+        Generation serving = generations.serving();
+        if (serving == null) {
+            return;
+        }
+        serving.removals().hold();
+        try {
+            String position = feed.position();
+            // The position is this filter's only if the filter was trusted both before and after it was read.
+            if (position != null && generations.serving() == serving && serving.isInOnePiece()) {
+                write(serving, position);
+            }
+        } finally {
+            serving.removals().apply();
+        }
+    }
+
+    /** Replaces the file in one step, so that a crash or a full disk leaves the former one whole. */
+    private void write(Generation generation, String position) {
         String note = String.join(
                 "\n",
                 VERSION,
-                Double.toString(settings.falsePositiveRate()),
+                madeFor(),
                 Long.toString(generation.allotment().capacity()),
                 Long.toString(generation.keys()),
                 Long.toString(generation.bias()),
@@ -93,7 +111,7 @@ final class Snapshots {
             FilterFile stored = FilterFile.open(in);
             String[] note = stored.note().split("\n", LINES);
             require(note.length == LINES && note[0].equals(VERSION), "It is of another version");
-            require(Double.parseDouble(note[1]) == settings.falsePositiveRate(), "It was made for another rate");
+            require(note[1].equals(madeFor()), "It was made for another filter or rate");
             require(stored.bytes() <= Files.size(file), "It is cut short");
             allotment = new Allotment(settings, Long.parseLong(note[2]), 0);
             require(allotment.isShort() || stored.bytes() >= allotment.bytes(), "It was made with less memory");
@@ -120,6 +138,10 @@ final class Snapshots {
         } catch (IOException e) {
             LOG.log(WARNING, () -> name + " could not rename " + file + ": " + e);
         }
+    }
+
+    private String madeFor() {
+        return settings.filter() + " " + settings.falsePositiveRate();
     }
 
     /** Removes what a killed process left. */

@@ -4,8 +4,10 @@ import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.github.bloomguard.filter.FilterKind;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -155,5 +157,21 @@ class MaintenanceTest {
         assertThat(probes).hasValue(1);
         assertThat(table.scans).hasValue(1);
         assertThat(guard.status().foundNothing()).isEqualTo(10_000);
+    }
+
+    @Test
+    void aBurstOfInsertsIsCarriedUntilTheRebuild() throws Exception {
+        for (FilterKind kind : FilterKind.values()) {
+            MemoryTable source = new MemoryTable();
+            Guard guard = start(source, 0, GuardSettings.DEFAULTS.withFilter(kind));
+            CompletableFuture<Void> resume = new CompletableFuture<>();
+            executor.execute(resume::join);
+            LongStream.range(0, 200_000).forEach(source::insert);
+            assertThat(passRate(guard, -500_000, 0)).as("%s", kind).isLessThan(0.0023);
+
+            LongStream.range(100_000, 200_000).forEach(source.listener::deleted);
+            assertThat(passRate(guard, 0, 100_000)).isEqualTo(1);
+            resume.complete(null);
+        }
     }
 }

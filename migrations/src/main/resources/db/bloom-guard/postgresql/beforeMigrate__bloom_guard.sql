@@ -46,6 +46,7 @@ CREATE VIEW bloom_guard.watches AS
          t.tgrelid::regclass AS relation,
          ARRAY(SELECT jsonb_array_elements_text(s.settings -> 'columns')) AS columns,
          (s.settings ->> 'lease_ms')::int AS lease_ms,
+         (s.settings ->> 'deletes')::boolean AS deletes,
          -- The columns that the trigger is bound to, under their present names.
          ARRAY(SELECT a.attname::text
                FROM pg_depend d JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
@@ -134,11 +135,12 @@ END $$;
 -- is. A NULL in the journal says that a key was lost.
 --
 -- The insert must come before the flag is read: it locks the journal until the transaction ends, which refuses new leases.
-CREATE FUNCTION bloom_guard.hook_source(id text, cols text[], lease_ms int) RETURNS text LANGUAGE sql IMMUTABLE AS $source$
+CREATE FUNCTION bloom_guard.hook_source(id text, cols text[], lease_ms int, deletes boolean) RETURNS text
+LANGUAGE sql IMMUTABLE AS $source$
   SELECT format($hook$
 DECLARE
   batch text[];
-BEGIN
+BEGIN%7$s
   BEGIN
     IF tg_level = 'ROW' THEN
       batch := ARRAY[%1$s];
@@ -166,7 +168,18 @@ END$hook$,
     string_agg(format(part, 'new', col), $$ || E'\t' || $$ ORDER BY n),
     string_agg(format(part, 'a', col), $$ || E'\t' || $$ ORDER BY n),
     string_agg(format('a.%I IS NOT NULL', col), ' AND ' ORDER BY n),
-    'journal_' || id, 'bloom_guard.lease_' || id, lease_ms)
+    'journal_' || id, 'bloom_guard.lease_' || id, lease_ms,
+    -- Nobody is misled by a key that leaves late or never, so a delete waits for no lease.
+    CASE WHEN deletes THEN format($removed$
+  IF tg_argv[0] = 'removed' THEN
+    BEGIN
+      batch := ARRAY[%s];
+    EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
+      RETURN NULL;
+    END;
+    INSERT INTO bloom_guard.%I (keys, removed) VALUES (batch, true);
+    RETURN NULL;
+  END IF;$removed$, string_agg(format(part, 'old', col), $$ || E'\t' || $$ ORDER BY n), 'journal_' || id) END)
   FROM unnest(cols) WITH ORDINALITY c (col, n),
        (SELECT CASE cardinality(cols) WHEN 1 THEN 'concat(%s.%I)'
                ELSE $$replace(replace(concat(%s.%I), E'\\', E'\\\\'), E'\t', E'\\t')$$ END) p (part)
@@ -215,7 +228,7 @@ CREATE FUNCTION bloom_guard.fault(w bloom_guard.watches) RETURNS text LANGUAGE s
   SELECT CASE
     WHEN NOT (w.columns @> w.bound_columns AND w.columns <@ w.bound_columns) THEN 'a key column was renamed'
     WHEN to_regclass('bloom_guard.journal_' || w.id) IS NULL OR to_regclass('bloom_guard.lease_' || w.id) IS NULL
-      OR (SELECT prosrc FROM pg_proc WHERE oid = w.hook) <> bloom_guard.hook_source(w.id, w.columns, w.lease_ms)
+      OR (SELECT prosrc FROM pg_proc WHERE oid = w.hook) <> bloom_guard.hook_source(w.id, w.columns, w.lease_ms, w.deletes)
       THEN 'its journal or its trigger function was changed'
     WHEN EXISTS (SELECT FROM pg_trigger WHERE tgfoid = w.hook AND tgparentid = 0 AND tgrelid <> w.relation)
       THEN 'its trigger function is also used on another table'
@@ -229,6 +242,7 @@ CREATE FUNCTION bloom_guard.fault(w bloom_guard.watches) RETURNS text LANGUAGE s
                             WHERE tgrelid = c.oid AND tgfoid = w.hook)) f (firing)
       WHERE NOT (firing @> '{update A, row A}'
                  OR (firing @> '{update A, row R, statement O}' AND c.relkind = 'r' AND NOT c.relispartition))
+         OR (w.deletes AND NOT firing @> '{delete A, replace A}')
       LIMIT 1)
     END
 $$;
@@ -263,15 +277,16 @@ END $$;
 -- watch and unwatch
 ------------------------------------------------------------------------------------------------------------------------
 
-CREATE FUNCTION bloom_guard.create_journal(tab regclass, cols text[], lease_ms int) RETURNS text LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION bloom_guard.create_journal(tab regclass, cols text[], lease_ms int, deletes boolean) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   id text := left(md5(gen_random_uuid()::text), 12);
 BEGIN
   PERFORM bloom_guard.require_owner(tab);
   EXECUTE format($create$
-    CREATE UNLOGGED TABLE bloom_guard.%1$I (xid xid8 NOT NULL DEFAULT pg_current_xact_id(), keys text[] NOT NULL)
-      WITH (vacuum_truncate = off);
+    CREATE UNLOGGED TABLE bloom_guard.%1$I (
+      xid xid8 NOT NULL DEFAULT pg_current_xact_id(), removed boolean NOT NULL DEFAULT false, keys text[] NOT NULL
+    ) WITH (vacuum_truncate = off);
     ALTER TABLE bloom_guard.%1$I ALTER keys SET STORAGE EXTERNAL;
     CREATE INDEX ON bloom_guard.%1$I (xid);
     CREATE TRIGGER pruned AFTER DELETE ON bloom_guard.%1$I REFERENCING OLD TABLE AS gone
@@ -284,7 +299,7 @@ BEGIN
       SET search_path = pg_catalog, pg_temp %7$s AS %5$L;
     SELECT bloom_guard.make_private('%%' || %4$L);
     GRANT EXECUTE ON FUNCTION bloom_guard.%3$I() TO %6$s
-    $create$, 'journal_' || id, 'lease_' || id, 'hook_' || id, id, bloom_guard.hook_source(id, cols, lease_ms),
+    $create$, 'journal_' || id, 'lease_' || id, 'hook_' || id, id, bloom_guard.hook_source(id, cols, lease_ms, deletes),
     (SELECT relowner::regrole FROM pg_class WHERE oid = tab),
     -- The writer's own settings must not change how a key is printed.
     (SELECT 'SET datestyle = ISO SET bytea_output = hex' FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
@@ -348,8 +363,9 @@ BEGIN
   PERFORM pg_sleep(0.2 + random() / 10);
 END $$;
 
--- Journals the keys written to a table. Run again, it mends the watch or changes its lease, and otherwise does nothing.
-CREATE FUNCTION bloom_guard.watch(tab regclass, columns text[], lease_ms int DEFAULT NULL, wait interval DEFAULT '60 s')
+-- Journals the keys written to a table. Run again, it mends the watch or changes its settings, and otherwise does nothing.
+CREATE FUNCTION bloom_guard.watch(tab regclass, columns text[], lease_ms int DEFAULT NULL, deletes boolean DEFAULT NULL,
+                                  wait interval DEFAULT '60 s')
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' AS $$
 DECLARE
   cols text[] := ARRAY(SELECT bloom_guard.column_named(tab, c) FROM unnest(columns) c);
@@ -358,6 +374,7 @@ DECLARE
   old bloom_guard.watches;
   locked boolean := false;
   lease int;
+  removals boolean;
   id text;
   present text;
   by_statement boolean;
@@ -377,7 +394,8 @@ BEGIN
       LOOP
         SELECT * INTO old FROM bloom_guard.watches w WHERE w.relation = tab AND w.bound_columns @> cols AND w.bound_columns <@ cols;
         lease := coalesce(watch.lease_ms, old.lease_ms, 10);
-        IF old.lease_ms = lease AND bloom_guard.fault(old) IS NULL THEN
+        removals := coalesce(watch.deletes, old.deletes, false);
+        IF old.lease_ms = lease AND old.deletes = removals AND bloom_guard.fault(old) IS NULL THEN
           RETURN;
         END IF;
         EXIT WHEN locked;
@@ -385,7 +403,7 @@ BEGIN
         locked := true;
       END LOOP;
       PERFORM bloom_guard.drop_watches(tab, cols);
-      id := bloom_guard.create_journal(tab, cols, lease);
+      id := bloom_guard.create_journal(tab, cols, lease, removals);
       SELECT relkind = 'r' AND NOT relispartition INTO by_statement FROM pg_class WHERE oid = tab;
       SELECT string_agg(format('new.%I IS NOT NULL', c), ' AND ') INTO present FROM unnest(cols) c;
       EXECUTE format($triggers$
@@ -396,12 +414,18 @@ BEGIN
         $triggers$ || CASE WHEN by_statement THEN $statement$
         CREATE TRIGGER %3$s_statement AFTER INSERT ON %1$s REFERENCING NEW TABLE AS added
           FOR EACH STATEMENT EXECUTE FUNCTION %2$s()
-        $statement$ ELSE '' END,
+        $statement$ ELSE '' END || CASE WHEN removals THEN $removals$;
+        CREATE TRIGGER %3$s_delete AFTER DELETE ON %1$s FOR EACH ROW WHEN (%9$s) EXECUTE FUNCTION %2$s('removed');
+        CREATE TRIGGER %3$s_replace AFTER UPDATE ON %1$s FOR EACH ROW WHEN (%9$s AND record_image_ne(ROW(%5$s), ROW(%6$s)))
+          EXECUTE FUNCTION %2$s('removed');
+        ALTER TABLE %1$s ENABLE ALWAYS TRIGGER %3$s_delete, ENABLE ALWAYS TRIGGER %3$s_replace
+        $removals$ ELSE '' END,
         tab, 'bloom_guard.hook_' || id, 'bloom_guard_' || id, present,
         (SELECT string_agg(format('new.%I', c), ', ') FROM unnest(cols) c),
         (SELECT string_agg(format('old.%I', c), ', ') FROM unnest(cols) c),
-        jsonb_build_object('columns', cols, 'lease_ms', lease),
-        CASE WHEN by_statement THEN 'REPLICA' ELSE 'ALWAYS' END);
+        jsonb_build_object('columns', cols, 'lease_ms', lease, 'deletes', removals),
+        CASE WHEN by_statement THEN 'REPLICA' ELSE 'ALWAYS' END,
+        (SELECT string_agg(format('old.%I IS NOT NULL', c), ' AND ') FROM unnest(cols) c));
       RETURN;
     EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
       locked := false;
@@ -410,8 +434,9 @@ BEGIN
   END LOOP;
 END $$;
 
-CREATE FUNCTION bloom_guard.watch(tab regclass, "column" text, lease_ms int DEFAULT NULL, wait interval DEFAULT '60 s')
-RETURNS void LANGUAGE sql RETURN bloom_guard.watch(tab, ARRAY["column"], lease_ms, wait);
+CREATE FUNCTION bloom_guard.watch(tab regclass, "column" text, lease_ms int DEFAULT NULL, deletes boolean DEFAULT NULL,
+                                  wait interval DEFAULT '60 s')
+RETURNS void LANGUAGE sql RETURN bloom_guard.watch(tab, ARRAY["column"], lease_ms, deletes, wait);
 
 -- Removes a watch, and tells whether there was one.
 CREATE FUNCTION bloom_guard.unwatch(tab regclass, columns text[], wait interval DEFAULT '60 s')
@@ -476,7 +501,7 @@ BEGIN
     EXECUTE format('DELETE FROM bloom_guard.%I', 'journal_' || id);
     UPDATE bloom_guard.epochs SET pruned = DEFAULT WHERE watch = id;
     -- A prepared transaction outlives a crash but its journal rows do not. When it ends, guards read that a key was lost.
-    EXECUTE format($lost$INSERT INTO bloom_guard.%I SELECT x, '{NULL}' FROM pg_snapshot_xip(pg_current_snapshot()) x
+    EXECUTE format($lost$INSERT INTO bloom_guard.%I (xid, keys) SELECT x, '{NULL}' FROM pg_snapshot_xip(pg_current_snapshot()) x
                          WHERE xid(x) IN (SELECT transaction FROM pg_prepared_xacts WHERE database = current_database())$lost$,
                    'journal_' || id);
   END IF;
@@ -484,7 +509,8 @@ END $$;
 
 -- Where a guard starts: a sound watch with its lineage and a cursor, all from one snapshot, or else the fault.
 CREATE FUNCTION bloom_guard.attach(schema_name name, table_name name, cols text[], OUT fault text, OUT watch text,
-                                   OUT columns text[], OUT lease_ms int, OUT lineage text, OUT snapshot pg_snapshot)
+                                   OUT columns text[], OUT lease_ms int, OUT deletes boolean, OUT lineage text,
+                                   OUT snapshot pg_snapshot)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET lock_timeout = '1s' AS $$
 DECLARE
   tab oid := bloom_guard.table_named(schema_name, table_name);
@@ -496,9 +522,9 @@ BEGIN
   PERFORM bloom_guard.start_epoch(w.id) FROM bloom_guard.watches w
   WHERE w.relation = tab AND w.columns @> cols AND w.columns <@ cols AND to_regclass('bloom_guard.journal_' || w.id) IS NOT NULL
     AND bloom_guard.lineage(w) IS NULL;
-  SELECT coalesce(bloom_guard.unwatchable(tab, cols), bloom_guard.fault(w)), w.id, w.columns, w.lease_ms,
+  SELECT coalesce(bloom_guard.unwatchable(tab, cols), bloom_guard.fault(w)), w.id, w.columns, w.lease_ms, w.deletes,
          bloom_guard.lineage(w), pg_current_snapshot()
-  INTO fault, watch, columns, lease_ms, lineage, snapshot
+  INTO fault, watch, columns, lease_ms, deletes, lineage, snapshot
   FROM bloom_guard.watches w WHERE w.relation = tab AND w.columns @> cols AND w.columns <@ cols;
   IF NOT FOUND THEN
     fault := 'it is not watched';
@@ -507,20 +533,22 @@ END $$;
 
 -- The journal rows of the transactions that have become visible since a snapshot. A serial id would skip those that
 -- commit out of order.
-CREATE FUNCTION bloom_guard.changes(id text, since pg_snapshot, most int) RETURNS SETOF text[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION bloom_guard.changes(id text, since pg_snapshot, removals boolean, most int)
+RETURNS TABLE (removed boolean, keys text[]) LANGUAGE plpgsql STABLE AS $$
 DECLARE
   now pg_snapshot := pg_current_snapshot();
   ended xid8[] := ARRAY(SELECT x FROM pg_snapshot_xip(since) x WHERE pg_visible_in_snapshot(x, now));
 BEGIN
   IF pg_snapshot_xmax(now) > pg_snapshot_xmax(since) OR cardinality(ended) > 0 THEN
-    RETURN QUERY EXECUTE format('SELECT keys FROM bloom_guard.%1$I WHERE xid >= $1 AND xid < $2
-                                 UNION ALL SELECT keys FROM bloom_guard.%1$I WHERE xid = ANY ($3) LIMIT $4', 'journal_' || id)
-    USING pg_snapshot_xmax(since), pg_snapshot_xmax(now), ended, most;
+    RETURN QUERY EXECUTE format('SELECT removed, keys FROM bloom_guard.%1$I WHERE xid >= $1 AND xid < $2 AND removed <= $4
+                                 UNION ALL SELECT removed, keys FROM bloom_guard.%1$I WHERE xid = ANY ($3) AND removed <= $4
+                                 LIMIT $5', 'journal_' || id)
+    USING pg_snapshot_xmax(since), pg_snapshot_xmax(now), ended, removals, most;
   END IF;
 END $$;
 
 -- STABLE, so all of it is read in one snapshot. A backlog that a scan would beat ends in a lost key.
-CREATE FUNCTION bloom_guard.read(w bloom_guard.watches, since pg_snapshot, granted boolean)
+CREATE FUNCTION bloom_guard.read(w bloom_guard.watches, since pg_snapshot, removals boolean, granted boolean)
 RETURNS TABLE (outcome text, lineage text, snapshot pg_snapshot, keys text[]) LANGUAGE plpgsql STABLE AS $$
 DECLARE
   most CONSTANT int := 500000;
@@ -533,7 +561,8 @@ BEGIN
   lineage := bloom_guard.lineage(w);
   snapshot := pg_current_snapshot();
   RETURN NEXT;
-  RETURN QUERY SELECT NULL::text, NULL::text, NULL::pg_snapshot, c FROM bloom_guard.changes(w.id, since, most) c;
+  RETURN QUERY SELECT CASE WHEN c.removed THEN 'removed' END, NULL::text, NULL::pg_snapshot, c.keys
+               FROM bloom_guard.changes(w.id, since, removals, most) c;
   GET DIAGNOSTICS given = ROW_COUNT;
   IF given = most THEN
     RETURN QUERY SELECT NULL::text, NULL::text, NULL::pg_snapshot, '{NULL}'::text[];
@@ -543,7 +572,8 @@ END $$;
 -- One sync: a row with the outcome, then rows of keys. A lease is granted only if no writer holds the journal's lock, and
 -- the journal is read in a later snapshot. So a writer either ended before, and is read; or holds the lock, and there is
 -- no lease; or comes later, finds the flag set and waits the lease out. It never waits for a lock itself.
-CREATE FUNCTION bloom_guard.sync(schema_name name, table_name name, watch text, since pg_snapshot, ask_lease boolean)
+CREATE FUNCTION bloom_guard.sync(schema_name name, table_name name, watch text, since pg_snapshot, ask_lease boolean,
+                                 removals boolean DEFAULT false)
 RETURNS TABLE (outcome text, lineage text, snapshot pg_snapshot, keys text[]) LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $$
@@ -571,7 +601,7 @@ BEGIN
   END IF;
   -- A transaction's own locks would not refuse it the lease.
   IF ask_lease AND w.lease_ms > 0 AND pg_current_xact_id_if_assigned() IS NULL
-     AND NOT EXISTS (SELECT FROM bloom_guard.changes(w.id, since, 1)) THEN
+     AND NOT EXISTS (SELECT FROM bloom_guard.changes(w.id, since, false, 1)) THEN
     BEGIN
       EXECUTE format('LOCK bloom_guard.%I IN SHARE MODE NOWAIT', 'journal_' || w.id);
       PERFORM setval('bloom_guard.lease_' || w.id, 1);
@@ -582,7 +612,7 @@ BEGIN
       WHEN lock_not_available OR undefined_table THEN NULL;
     END;
   END IF;
-  RETURN QUERY SELECT * FROM bloom_guard.read(w, since, granted);
+  RETURN QUERY SELECT * FROM bloom_guard.read(w, since, removals, granted);
 END $$;
 
 -- A guard that has stopped renewing its lease spares the next writer the wait.
@@ -648,7 +678,7 @@ GRANT SELECT ON bloom_guard.watches TO PUBLIC;
 GRANT EXECUTE ON FUNCTION
   bloom_guard.version, bloom_guard.hook_source, bloom_guard.tree, bloom_guard.unwatchable, bloom_guard.fault,
   bloom_guard.column_named, bloom_guard.back_off, bloom_guard.create_journal, bloom_guard.drop_watches,
-  bloom_guard.watch(regclass, text[], int, interval), bloom_guard.watch(regclass, text, int, interval),
+  bloom_guard.watch(regclass, text[], int, boolean, interval), bloom_guard.watch(regclass, text, int, boolean, interval),
   bloom_guard.unwatch(regclass, text[], interval), bloom_guard.unwatch(regclass, text, interval),
   bloom_guard.attach, bloom_guard.sync, bloom_guard.release, bloom_guard.prune
 TO PUBLIC;

@@ -24,11 +24,6 @@ public interface Filter {
         return new BloomFilter(BloomLayout.of(capacity, falsePositiveRate), KeyHasher.random());
     }
 
-    /** Returns the memory that {@link #bloom} would take, even if that is more than {@link #MAX_BYTES}. */
-    static long bloomBytes(long capacity, double falsePositiveRate) {
-        return BloomLayout.bytes(capacity, falsePositiveRate);
-    }
-
     /** Adds a key, and returns whether it was certainly new. */
     boolean add(long key);
 

@@ -94,7 +94,7 @@ public final class JdbcGuards implements AutoCloseable {
      * @throws GuardException if its write hooks are missing and cannot be installed
      */
     public Guard guard(String name, KeyColumns key, GuardSettings settings) {
-        return start(name, key, () -> dialect.feed(key), settings);
+        return start(name, key, () -> dialect.feed(key, settings.filter().deletes()), settings);
     }
 
     /**
@@ -109,6 +109,10 @@ public final class JdbcGuards implements AutoCloseable {
 
     /** Starts a guard on the application's own hooks. It only reads from the database. */
     public Guard guard(String name, ApplicationFeed feed, GuardSettings settings) {
+        if (settings.filter().deletes()) {
+            throw new GuardException("Application hooks do not report deletes, which a deleting filter needs."
+                    + " Use filter=bloom, or write-hooks=database.");
+        }
         return start(name, feed.key(), () -> feed, settings);
     }
 

@@ -6,6 +6,7 @@ import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.table.Column;
+import io.github.bloomguard.jdbc.table.Daemons;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
@@ -15,10 +16,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.h2.engine.SessionLocal;
 
 /** H2 in this JVM. Applications reach it through {@code JdbcGuards}. */
 public final class H2Dialect implements Dialect {
+    private static final long POLL_MS = 50;
+
+    private final ScheduledExecutorService polls = Daemons.start("deletes");
     private final OwnPool pool;
     private final Triggers triggers;
     private final OpenWriters writers = new OpenWriters(OpenWriters.PATIENCE);
@@ -89,12 +95,17 @@ public final class H2Dialect implements Dialect {
     }
 
     @Override
-    public ChangeFeed feed(KeyColumns key) {
-        return new H2Feed(key, triggers, writers);
+    public ChangeFeed feed(KeyColumns key, boolean deletes) {
+        H2Feed feed = new H2Feed(key, triggers, writers, deletes ? new DeleteJournal(pool, key.schema()) : null);
+        if (deletes) {
+            var unused = polls.scheduleWithFixedDelay(feed::poll, POLL_MS, POLL_MS, TimeUnit.MILLISECONDS);
+        }
+        return feed;
     }
 
     @Override
     public void close() {
+        Daemons.stop(polls);
         triggers.dropUnused();
     }
 }

@@ -14,20 +14,22 @@ final class H2Feed implements ChangeFeed {
     private final KeyColumns key;
     private final Triggers triggers;
     private final OpenWriters writers;
+    private final @Nullable DeleteJournal deletes;
     private volatile @Nullable Subscription subscription;
     private boolean closed;
     private long catalogVersion;
 
-    H2Feed(KeyColumns key, Triggers triggers, OpenWriters writers) {
+    H2Feed(KeyColumns key, Triggers triggers, OpenWriters writers, @Nullable DeleteJournal deletes) {
         this.key = key;
         this.triggers = triggers;
         this.writers = writers;
+        this.deletes = deletes;
     }
 
     @Override
     public synchronized void attach(Listener listener) throws SQLException {
         if (!closed && intact() == null) {
-            subscription = triggers.subscribe(key, listener);
+            subscription = triggers.subscribe(key, listener, deletes);
         }
     }
 
@@ -47,9 +49,22 @@ final class H2Feed implements ChangeFeed {
 
     /** The scan goes by name, so a table that had the name only meanwhile may have been scanned instead. */
     @Override
-    public void verify() {
+    public void verify() throws SQLException {
+        requireIntact().reportDeletes();
         if (requireIntact().catalogVersion() != catalogVersion) {
             throw changed();
+        }
+    }
+
+    /** Reports the deletes that have committed since the last call. */
+    void poll() {
+        Subscription current = intact();
+        try {
+            if (current != null) {
+                current.reportDeletes();
+            }
+        } catch (SQLException | RuntimeException postponed) {
+            // They stay in the journal until the next call.
         }
     }
 
@@ -64,6 +79,9 @@ final class H2Feed implements ChangeFeed {
         Subscription current = subscription;
         if (current != null) {
             current.end("the guard was closed");
+        }
+        if (deletes != null) {
+            deletes.drop();
         }
     }
 

@@ -27,13 +27,33 @@ public final class KeyTrigger extends TriggerAdapter {
      * with a new instance of this class, and renames it into place.
      */
 
-    private static final Map<Table, KeyTrigger> LOADED = new ConcurrentHashMap<>();
+    /** Deletes have a trigger of their own, so that only a table with a deleting filter pays for them. */
+    enum Events {
+        WRITES("INSERT, UPDATE", INSERT | UPDATE),
+        DELETES("DELETE", DELETE);
+
+        final String sql;
+        final int mask;
+
+        Events(String sql, int mask) {
+            this.sql = sql;
+            this.mask = mask;
+        }
+
+        static Events of(int mask) {
+            return mask == DELETE ? DELETES : WRITES;
+        }
+    }
+
+    private record Place(Table table, Events events) {}
+
+    private static final Map<Place, KeyTrigger> LOADED = new ConcurrentHashMap<>();
 
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
-    private volatile @Nullable Table table;
+    private volatile @Nullable Place place;
 
-    static @Nullable KeyTrigger on(Table table) {
-        return LOADED.get(table);
+    static @Nullable KeyTrigger on(Table table, Events events) {
+        return LOADED.get(new Place(table, events));
     }
 
     List<Subscription> subscriptions() {
@@ -41,7 +61,7 @@ public final class KeyTrigger extends TriggerAdapter {
     }
 
     boolean isLoaded() {
-        return table != null;
+        return place != null;
     }
 
     @Override
@@ -49,18 +69,17 @@ public final class KeyTrigger extends TriggerAdapter {
             throws SQLException {
         Table found = H2Engine.find(H2Engine.database(connection), new TableName(schema, tableName));
         if (found != null) {
-            table = found;
-            LOADED.put(found, this);
+            Place own = new Place(found, Events.of(type));
+            place = own;
+            LOADED.put(own, this);
         }
     }
 
     /** The adapter converts only the columns that are read. Converting a whole row can fail, and the write with it. */
     @Override
     public void fire(Connection connection, @Nullable ResultSet oldRow, @Nullable ResultSet newRow) {
-        if (newRow != null) {
-            for (Subscription subscription : subscriptions) {
-                subscription.written(newRow);
-            }
+        for (Subscription subscription : subscriptions) {
+            subscription.changed(connection, oldRow, newRow);
         }
     }
 
@@ -75,8 +94,8 @@ public final class KeyTrigger extends TriggerAdapter {
     }
 
     private void unload(String reason) {
-        Table was = table;
-        table = null;
+        Place was = place;
+        place = null;
         if (was != null) {
             LOADED.remove(was, this);
         }

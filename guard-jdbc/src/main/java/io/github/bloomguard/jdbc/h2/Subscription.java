@@ -1,7 +1,9 @@
 package io.github.bloomguard.jdbc.h2;
 
 import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.jdbc.h2.KeyTrigger.Events;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -10,6 +12,7 @@ import org.h2.engine.Database;
 import org.h2.schema.TriggerObject;
 import org.h2.table.Column;
 import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
 
 /** One unbroken stretch of reporting, from one table's trigger to one guard. Once ended, it stays ended. */
 final class Subscription {
@@ -19,13 +22,20 @@ final class Subscription {
     private final Table table;
     private final TriggerObject definition;
     private final KeyTrigger trigger;
+    private final @Nullable DeleteJournal deletes;
     private final String[] names;
     private final Column[] columns;
     private final int[] positions;
     private volatile boolean ended;
 
     Subscription(
-            KeyColumns key, ChangeFeed.Listener listener, Table table, TriggerObject definition, KeyTrigger trigger) {
+            KeyColumns key,
+            ChangeFeed.Listener listener,
+            Table table,
+            TriggerObject definition,
+            KeyTrigger trigger,
+            @Nullable DeleteJournal deletes) {
+        this.deletes = deletes;
         this.key = key;
         this.listener = listener;
         this.database = table.getDatabase();
@@ -49,14 +59,38 @@ final class Subscription {
     }
 
     /** Runs in the writer's thread, which must not fail whatever goes wrong here. */
-    void written(ResultSet row) {
+    void changed(Connection writer, @Nullable ResultSet oldRow, @Nullable ResultSet newRow) {
         try {
-            Object canonical = H2Scan.keyOf(row, positions, key);
-            if (canonical != null) {
-                listener.written(canonical);
+            if (deletes != null && oldRow != null) {
+                if (newRow != null && hasSameKey(oldRow, newRow)) {
+                    return;
+                }
+                Object gone = H2Scan.keyOf(oldRow, positions, key);
+                if (gone != null) {
+                    deletes.write(writer, gone);
+                }
+            }
+            Object written = newRow == null ? null : H2Scan.keyOf(newRow, positions, key);
+            if (written != null) {
+                listener.written(written);
             }
         } catch (SQLException | RuntimeException e) {
             end("the key of a written row could not be read");
+        }
+    }
+
+    private boolean hasSameKey(ResultSet oldRow, ResultSet newRow) throws SQLException {
+        for (int position : positions) {
+            if (!Objects.deepEquals(oldRow.getObject(position), newRow.getObject(position))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void reportDeletes() throws SQLException {
+        if (deletes != null) {
+            deletes.drain(database, listener::deleted);
         }
     }
 
@@ -93,7 +127,12 @@ final class Subscription {
         if (!ended) {
             listener.lost(reason);
             ended = true;
-            trigger.subscriptions().remove(this);
+            for (Events events : Events.values()) {
+                KeyTrigger firing = KeyTrigger.on(table, events);
+                if (firing != null) {
+                    firing.subscriptions().remove(this);
+                }
+            }
         }
     }
 }

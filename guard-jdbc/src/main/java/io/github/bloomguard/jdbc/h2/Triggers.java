@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.h2.KeyTrigger.Events;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
 import io.github.bloomguard.jdbc.table.TableName;
@@ -13,16 +14,15 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
-import org.h2.api.Trigger;
 import org.h2.engine.SessionLocal;
 import org.h2.schema.Schema;
 import org.h2.schema.TriggerObject;
 import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Creates a table's trigger for its first guard, and drops it after its last. */
 final class Triggers {
     private static final System.Logger LOG = System.getLogger(Triggers.class.getName());
-    private static final int EVENTS = Trigger.INSERT | Trigger.UPDATE;
     private static final int DROP_ATTEMPTS = 10;
     private static final int LOCK_TIMEOUT_MS = 50;
 
@@ -37,7 +37,8 @@ final class Triggers {
         this.install = install;
     }
 
-    Subscription subscribe(KeyColumns key, ChangeFeed.Listener listener) throws SQLException {
+    Subscription subscribe(KeyColumns key, ChangeFeed.Listener listener, @Nullable DeleteJournal deletes)
+            throws SQLException {
         synchronized (LOCK) {
             try (Connection connection = pool.getConnection();
                     Unlock unlock = connection::rollback) {
@@ -50,21 +51,43 @@ final class Triggers {
                     throw new SQLException("Table " + key.tableName() + " is being altered.");
                 }
                 key.requireUnchangedIn(H2Engine.columns(connection, table));
-                if (definitionsOn(table).isEmpty()) {
-                    create(key.tableName());
+                KeyTrigger writes = require(table, key.tableName(), Events.WRITES);
+                Subscription subscription = new Subscription(
+                        key,
+                        listener,
+                        table,
+                        definitionsOn(table, Events.WRITES).get(0),
+                        writes,
+                        deletes);
+                if (deletes != null) {
+                    define(deletes.createSql());
+                    require(table, key.tableName(), Events.DELETES)
+                            .subscriptions()
+                            .add(subscription);
                 }
-                List<TriggerObject> definitions = definitionsOn(table);
-                KeyTrigger trigger = KeyTrigger.on(table);
-                if (definitions.size() != 1 || !seesEveryRow(definitions.get(0)) || trigger == null) {
-                    throw new GuardException("The trigger on " + key.tableName() + " does not report to this guard."
-                            + " It needs exactly one, defined as: " + createSql(key.tableName())
-                            + "; and H2 must load that class from the application's class loader.");
-                }
-                Subscription subscription = new Subscription(key, listener, table, definitions.get(0), trigger);
-                trigger.subscriptions().add(subscription);
+                writes.subscriptions().add(subscription);
                 return subscription;
             }
         }
+    }
+
+    private KeyTrigger require(Table table, TableName name, Events events) throws SQLException {
+        String sql = "CREATE TRIGGER " + new TableName(name.schema(), newName()).sql() + " AFTER " + events.sql + " ON "
+                + name.sql() + " FOR EACH ROW CALL '" + KeyTrigger.class.getName() + "'";
+        if (definitionsOn(table, events).isEmpty()) {
+            if (!install) {
+                throw new GuardException("Table " + name + " has no write hook, and initialize-schema is never."
+                        + " Set it to embedded, or run: " + sql);
+            }
+            define(sql);
+        }
+        List<TriggerObject> definitions = definitionsOn(table, events);
+        KeyTrigger trigger = KeyTrigger.on(table, events);
+        if (definitions.size() != 1 || !seesEveryRow(definitions.get(0), events) || trigger == null) {
+            throw new GuardException("The trigger on " + name + " does not report to this guard. It needs exactly one,"
+                    + " defined as: " + sql + "; and H2 must load that class from the application's class loader.");
+        }
+        return trigger;
     }
 
     /**
@@ -99,7 +122,9 @@ final class Triggers {
                 statement.execute("SELECT 1");
                 for (Schema schema : H2Engine.database(connection).getAllSchemasNoMeta()) {
                     for (TriggerObject definition : List.copyOf(schema.getAllTriggers())) {
-                        KeyTrigger trigger = isOurs(definition) ? KeyTrigger.on(definition.getTable()) : null;
+                        KeyTrigger trigger = isOurs(definition)
+                                ? KeyTrigger.on(definition.getTable(), Events.of(definition.getTypeMask()))
+                                : null;
                         if (trigger != null && trigger.subscriptions().isEmpty()) {
                             // A database that was opened during shutdown has no hook to write its file.
                             statement.execute("DROP TRIGGER IF EXISTS "
@@ -111,23 +136,19 @@ final class Triggers {
         }
     }
 
-    private void create(TableName table) throws SQLException {
-        if (!install) {
-            throw new GuardException("Table " + table + " has no write hook, and initialize-schema is never."
-                    + " Set it to embedded, or run: " + createSql(table));
-        }
+    private void define(String sql) throws SQLException {
         try (Connection connection = pool.getConnection();
                 Statement statement = connection.createStatement()) {
             SessionLocal session = H2Engine.session(connection);
             if (!session.getUser().isAdmin()) {
-                throw new GuardException("H2 lets only an admin create the trigger on " + table
-                        + ". Connect as one, or have one run: " + createSql(table));
+                throw new GuardException(
+                        "H2 lets only an admin install the write hooks. Connect as one, or have one run: " + sql);
             }
             // In a deadlock with a migration, this must be the one to give up.
             int usual = session.getLockTimeout();
             session.setLockTimeout(LOCK_TIMEOUT_MS);
             try {
-                statement.execute(createSql(table));
+                statement.execute(sql);
             } finally {
                 session.setLockTimeout(usual);
             }
@@ -139,22 +160,24 @@ final class Triggers {
         void close() throws SQLException;
     }
 
-    private static String createSql(TableName table) {
-        String name = "BLOOM_GUARD_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
-        return "CREATE TRIGGER " + new TableName(table.schema(), name).sql() + " AFTER INSERT, UPDATE ON " + table.sql()
-                + " FOR EACH ROW CALL '" + KeyTrigger.class.getName() + "'";
+    static String newName() {
+        return "BLOOM_GUARD_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
     }
 
-    private static List<TriggerObject> definitionsOn(Table table) {
+    private static List<TriggerObject> definitionsOn(Table table, Events events) {
         List<TriggerObject> all = table.getTriggers();
-        return all == null ? List.of() : all.stream().filter(Triggers::isOurs).toList();
+        return all == null
+                ? List.of()
+                : all.stream()
+                        .filter(each -> isOurs(each) && Events.of(each.getTypeMask()) == events)
+                        .toList();
     }
 
     private static boolean isOurs(TriggerObject definition) {
         return KeyTrigger.class.getName().equals(definition.getTriggerClassName());
     }
 
-    private static boolean seesEveryRow(TriggerObject definition) {
-        return definition.isRowBased() && !definition.isBefore() && (definition.getTypeMask() & EVENTS) == EVENTS;
+    private static boolean seesEveryRow(TriggerObject definition, Events events) {
+        return definition.isRowBased() && !definition.isBefore() && definition.getTypeMask() == events.mask;
     }
 }

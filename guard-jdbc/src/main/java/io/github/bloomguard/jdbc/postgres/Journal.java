@@ -4,11 +4,16 @@ import static io.github.bloomguard.jdbc.postgres.Sql.literal;
 
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One unbroken reading of a watch's journal for one guard. Once ended, it stays ended. */
 final class Journal {
+    /** Further deletes of one sync stay in the filter, until the guard sees that its table has shrunk. */
+    private static final int MAX_DELETES = 100_000;
+
     private final KeyColumns key;
     private final Watch watch;
     private final ChangeFeed.Listener listener;
@@ -40,7 +45,7 @@ final class Journal {
         return coverage;
     }
 
-    String position() {
+    synchronized String position() {
         return origin() + cursor;
     }
 
@@ -75,8 +80,9 @@ final class Journal {
         private @Nullable String outcome;
         private @Nullable String snapshot;
         private boolean sawKeys;
+        private final List<String> deleted = new ArrayList<>();
 
-        /** Gives rows of: the tag, then either an outcome with its lineage and snapshot, or a key. */
+        /** Gives rows of: the tag, then either an outcome with its lineage and snapshot, or a key, which may be "removed". */
         String query(int tag) {
             String lineage = watch.onSearchPath()
                     ? "CASE WHEN outcome IS NULL THEN NULL WHEN " + Watch.isOnSearchPath(watch.table())
@@ -84,12 +90,18 @@ final class Journal {
                     : "lineage";
             return "SELECT " + tag + ", outcome, " + lineage + ", snapshot, unnest(coalesce(keys, '{NULL}'))"
                     + " FROM bloom_guard.sync(" + watch.arguments() + ", " + literal(cursor) + ", "
-                    + coverage.asksForLease() + ")";
+                    + coverage.asksForLease() + ", " + watch.deletes() + ")";
         }
 
         void accept(@Nullable String[] row) {
             if (row[1] == null) {
                 acceptKey(row[4]);
+                return;
+            }
+            if (row[1].equals("removed")) {
+                if (row[4] != null && deleted.size() < MAX_DELETES) {
+                    deleted.add(row[4]);
+                }
                 return;
             }
             outcome = row[1];
@@ -120,9 +132,21 @@ final class Journal {
             if (ended || snapshot == null) {
                 coverage.failed(now);
             } else {
-                cursor = snapshot;
+                advance(snapshot, deleted);
                 coverage.applied("leased".equals(outcome), sawKeys, now);
             }
+        }
+    }
+
+    /** Deletes come after the inserts of their sync, and in one step with the cursor, so that none is reported twice. */
+    private synchronized void advance(String snapshot, List<String> deleted) {
+        cursor = snapshot;
+        try {
+            for (int next = 0; next < deleted.size() && !ended; next++) {
+                listener.deleted(canonical(deleted.get(next)));
+            }
+        } catch (RuntimeException unreadable) {
+            end("the journal holds a key that cannot be read");
         }
     }
 

@@ -92,12 +92,12 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public synchronized ChangeFeed feed(KeyColumns key) {
+    public synchronized ChangeFeed feed(KeyColumns key, boolean deletes) {
         if (syncer == null) {
             housekeeping = new Housekeeping(sessions);
             syncer = new Syncer(sessions, housekeeping::release);
         }
-        return new PostgresFeed(key, watches, syncer);
+        return new PostgresFeed(key, deletes, watches, syncer);
     }
 
     @Override

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Keys are reported after their writer commits, so the filter is current only as far as the latest sync covers. */
 final class PostgresFeed implements ChangeFeed {
     private final KeyColumns key;
+    private final boolean deletes;
     private final Watches watches;
     private final Syncer syncer;
     private volatile @Nullable Journal journal;
     private volatile boolean closed;
 
-    PostgresFeed(KeyColumns key, Watches watches, Syncer syncer) {
+    PostgresFeed(KeyColumns key, boolean deletes, Watches watches, Syncer syncer) {
+        this.deletes = deletes;
         this.key = key;
         this.watches = watches;
         this.syncer = syncer;
@@ -29,7 +31,7 @@ final class PostgresFeed implements ChangeFeed {
         if (former != null && !former.hasEnded()) {
             return;
         }
-        Watch watch = watches.find(key);
+        Watch watch = watches.find(key, deletes);
         if (former != null && former.watch().onSearchPath() && !watch.onSearchPath()) {
             throw new GuardException("Another table named " + key.table() + " now stands before " + key.tableName()
                     + " on the search path. Remove it, or restart the application.");

@@ -9,6 +9,7 @@ import java.util.List;
  * A table's hooks, found sound at one moment.
  *
  * @param columns the key's columns in the journal's order
+ * @param deletes whether the guard reads deletes
  * @param lineage stays the same only for as long as the journal has every key written since that moment
  * @param snapshot that moment
  * @param onSearchPath whether the table's bare name led to it
@@ -18,6 +19,7 @@ record Watch(
         String id,
         List<String> columns,
         int leaseMs,
+        boolean deletes,
         String lineage,
         String snapshot,
         boolean onSearchPath) {

@@ -37,11 +37,11 @@ final class Watches {
         this.install = install;
     }
 
-    Watch find(KeyColumns key) throws SQLException {
-        Finding finding = inspect(key);
+    Watch find(KeyColumns key, boolean deletes) throws SQLException {
+        Finding finding = inspect(key, deletes);
         if (finding.watch == null && install) {
-            install(key);
-            finding = inspect(key);
+            install(key, deletes);
+            finding = inspect(key, deletes);
         }
         if (finding.watch != null) {
             return finding.watch;
@@ -49,16 +49,17 @@ final class Watches {
         throw new GuardException(
                 finding.fault != null
                         ? "The write hooks of " + key + " cannot be trusted: " + finding.fault
-                                + ". As the table's owner, run or add to a migration: " + watchSql(key, "") + ";"
+                                + ". As the table's owner, run or add to a migration: " + watchSql(key, deletes, "")
+                                + ";"
                         : "Schema bloom_guard is not installed. With Flyway, add classpath:" + LOCATION
                                 + " to spring.flyway.locations; otherwise run " + SCRIPT
                                 + " from the guard-migrations jar."
-                                + " Then add to a migration: " + watchSql(key, "")
+                                + " Then add to a migration: " + watchSql(key, deletes, "")
                                 + "; Or set bloom-guard.initialize-schema=always, which does both.");
     }
 
     /** Gives neither a watch nor a fault if the schema is missing. */
-    private Finding inspect(KeyColumns key) throws SQLException {
+    private Finding inspect(KeyColumns key, boolean deletes) throws SQLException {
         TableName table = key.tableName();
         try {
             return sessions.call(TIMEOUT_MS, connection -> {
@@ -72,7 +73,7 @@ final class Watches {
                                 + literal(table.schema()) + ", " + literal(table.name()) + ", "
                                 + Sql.array(key.columns())
                                 + ")",
-                        row -> finding(table, row));
+                        row -> finding(table, deletes, row));
                 // Only now does the lineage vouch that the columns stay as they are read.
                 key.requireUnchangedIn(Catalog.columns(connection, table));
                 return finding;
@@ -82,10 +83,13 @@ final class Watches {
         }
     }
 
-    private static Finding finding(TableName table, ResultSet row) throws SQLException {
+    private static Finding finding(TableName table, boolean deletes, ResultSet row) throws SQLException {
         String fault = row.getString("fault");
         if (fault != null) {
             return new Finding(null, fault);
+        }
+        if (deletes && !row.getBoolean("deletes")) {
+            return new Finding(null, "they do not journal the deletes that this filter needs");
         }
         String lineage = row.getString("lineage");
         if (lineage == null) {
@@ -96,6 +100,7 @@ final class Watches {
                 row.getString("watch"),
                 List.of((String[]) row.getArray("columns").getArray()),
                 row.getInt("lease_ms"),
+                deletes,
                 lineage,
                 row.getString("snapshot"),
                 row.getBoolean("on_path"));
@@ -115,7 +120,7 @@ final class Watches {
         return true;
     }
 
-    private void install(KeyColumns key) throws SQLException {
+    private void install(KeyColumns key, boolean deletes) throws SQLException {
         long waitMs = Math.max(0, TimeUnit.NANOSECONDS.toMillis(patientUntil - System.nanoTime()));
         try {
             sessions.inTransaction(Sessions.NO_TIMEOUT, connection -> Sessions.execute(connection, script()));
@@ -126,12 +131,12 @@ final class Watches {
                             connection,
                             (connection.getAutoCommit() ? "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; " : "")
                                     + "SET LOCAL statement_timeout = 0; "
-                                    + watchSql(key, ", wait => '" + waitMs + " ms'") + "; COMMIT"));
+                                    + watchSql(key, deletes, ", wait => '" + waitMs + " ms'") + "; COMMIT"));
         } catch (SQLException e) {
             throw refusalOr(
                     e,
                     "The write hooks of " + key + " cannot be installed",
-                    "Have the table's owner run " + SCRIPT + " and then: " + watchSql(key, "") + ";");
+                    "Have the table's owner run " + SCRIPT + " and then: " + watchSql(key, deletes, "") + ";");
         }
     }
 
@@ -144,11 +149,12 @@ final class Watches {
         return e;
     }
 
-    private static String watchSql(KeyColumns key, String options) {
+    private static String watchSql(KeyColumns key, boolean deletes, String options) {
         List<String> columns =
                 key.columns().stream().map(Watches::quoteIfNeeded).toList();
         return "SELECT bloom_guard.watch(" + literal(quoteIfNeeded(key.schema()) + '.' + quoteIfNeeded(key.table()))
-                + ", " + (columns.size() == 1 ? literal(columns.get(0)) : Sql.array(columns)) + options + ")";
+                + ", " + (columns.size() == 1 ? literal(columns.get(0)) : Sql.array(columns))
+                + (deletes ? ", deletes => true" : "") + options + ")";
     }
 
     private static String quoteIfNeeded(String name) {

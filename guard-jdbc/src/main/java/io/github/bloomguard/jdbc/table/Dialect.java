@@ -27,7 +27,8 @@ public interface Dialect extends AutoCloseable {
 
     Comparison comparison(Probe probe);
 
-    ChangeFeed feed(KeyColumns key);
+    /** Returns the key's write hooks, which report deletes only if asked to. */
+    ChangeFeed feed(KeyColumns key, boolean deletes);
 
     @Override
     void close();

@@ -94,7 +94,7 @@ class RightsTest extends ProductFixture {
         for (String sql : List.of(
                 UNWATCH,
                 "SELECT bloom_guard.watch('product', 'note')",
-                "SELECT bloom_guard.create_journal('product', '{sku}', 1)")) {
+                "SELECT bloom_guard.create_journal('product', '{sku}', 1, false)")) {
             assertThatThrownBy(() -> as(role).execute(sql)).hasMessageContaining("only the owner");
         }
     }
