@@ -83,12 +83,17 @@ public final class Guard implements AutoCloseable {
 
     /** Judges one key, and also finds it absent if {@link #foundNothing} has settled it for this comparison. */
     public Verdict check(@Nullable Object key, Caller caller, @Nullable Comparison comparison) {
+        return count(judge(key, caller, comparison));
+    }
+
+    /** Judges as {@link #check} does, but leaves it to the caller to {@link #count} what became of the lookup. */
+    public Verdict judge(@Nullable Object key, Caller caller, @Nullable Comparison comparison) {
         Object canonical = canonical(key);
         Verdict verdict = probe(canonical, key, comparison);
         if (verdict == Verdict.ABSENT) {
             verdict = confirm(caller);
         }
-        return count(verdict == Verdict.ABSENT ? probe(canonical, key, comparison) : verdict);
+        return verdict == Verdict.ABSENT ? probe(canonical, key, comparison) : verdict;
     }
 
     /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
@@ -98,6 +103,14 @@ public final class Guard implements AutoCloseable {
 
     /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
     public List<Verdict> checkAll(
+            List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
+        List<Verdict> verdicts = judgeAll(keys, caller, comparison);
+        verdicts.forEach(this::count);
+        return verdicts;
+    }
+
+    /** Judges as {@link #checkAll} does, and counts nothing. */
+    public List<Verdict> judgeAll(
             List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
         List<Verdict> verdicts = new ArrayList<>(keys.size());
         Verdict confirmation = null;
@@ -110,9 +123,15 @@ public final class Guard implements AutoCloseable {
                 }
                 verdict = confirmation == Verdict.ABSENT ? probe(canonical, key, comparison) : confirmation;
             }
-            verdicts.add(count(verdict));
+            verdicts.add(verdict);
         }
         return verdicts;
+    }
+
+    /** Counts one lookup that was {@linkplain #judge judged}, and returns its verdict. */
+    public Verdict count(Verdict verdict) {
+        counter(verdict).increment();
+        return verdict;
     }
 
     /**
@@ -221,11 +240,6 @@ public final class Guard implements AutoCloseable {
             case UNFLUSHED -> Verdict.UNFLUSHED_WORK;
             case OPAQUE -> Verdict.ISOLATION;
         };
-    }
-
-    private Verdict count(Verdict verdict) {
-        counter(verdict).increment();
-        return verdict;
     }
 
     @SuppressWarnings("EnumOrdinal")

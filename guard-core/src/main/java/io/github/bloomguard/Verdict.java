@@ -19,5 +19,7 @@ public enum Verdict {
     /** The caller's transaction can write, and the table is too busy for the lease that would show it has not. */
     NO_LEASE,
     /** The journal could not be read in time. */
-    NO_SYNC
+    NO_SYNC,
+    /** The key is absent, but the method may reject this call, as for want of a transaction, and must get to do so. */
+    METHOD_RULE
 }

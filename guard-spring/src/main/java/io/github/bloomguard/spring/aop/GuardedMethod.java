@@ -88,10 +88,14 @@ public final class GuardedMethod {
         return lookup;
     }
 
-    /** Prepares this method's calls. The key is the lookup's, in the order of the guard's columns. */
-    public Plan plan(Lookup lookup, Key key, Guard guard, Caller caller) {
-        return new Plan(
-                guard, caller, key.parts(), inner.around(lookup.answer()), lookup.separable() && inner.ignoresKeys());
+    /**
+     * Prepares this method's calls.
+     *
+     * @param key the lookup's, in the order of the guard's columns
+     * @param shadow whether every call goes through, to be compared with what the guard would have answered
+     */
+    public Plan plan(Lookup lookup, Key key, Guard guard, Caller caller, boolean shadow) {
+        return new Plan(declaration.toString(), lookup, key, inner, guard, caller, shadow);
     }
 
     private static List<Declaration> sorted(Map<Method, Declaration> declarations) {

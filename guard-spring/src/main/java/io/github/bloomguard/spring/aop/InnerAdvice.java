@@ -20,6 +20,7 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.dao.EmptyResultDataAccessException;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -36,9 +37,14 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 record InnerAdvice(
         List<MethodInterceptor> validators, boolean ignoresKeys, boolean mayChangeContext, Set<Integer> propagations) {
-    private static final Set<String> VALIDATORS = Set.of(
-            "org.springframework.validation.beanvalidation.MethodValidationInterceptor",
-            "org.springframework.data.repository.core.support.MethodInvocationValidator");
+    private static final String BEAN_VALIDATOR =
+            "org.springframework.validation.beanvalidation.MethodValidationInterceptor";
+    private static final String NULL_VALIDATOR =
+            "org.springframework.data.repository.core.support.MethodInvocationValidator";
+    private static final Set<String> VALIDATORS = Set.of(BEAN_VALIDATOR, NULL_VALIDATOR);
+    private static final Set<String> VIOLATIONS = Set.of(
+            "jakarta.validation.ConstraintViolationException",
+            "org.springframework.validation.method.MethodValidationException");
     private static final List<String> INDIFFERENT = List.of(
             "org.springframework.aop.interceptor.ExposeInvocationInterceptor",
             "org.springframework.dao.",
@@ -96,16 +102,36 @@ record InnerAdvice(
             Answer next = wrapped;
             wrapped = call -> validator.invoke(new Answered(call, next));
         }
+        return wrapped;
+    }
+
+    /** Adds the calls that the transaction advice rejects. */
+    Predicate<MethodInvocation> orRejects(Predicate<MethodInvocation> mayReject) {
         boolean mandatory = propagations.contains(TransactionDefinition.PROPAGATION_MANDATORY);
         boolean never = propagations.contains(TransactionDefinition.PROPAGATION_NEVER);
         return mandatory || never
-                ? wrapped.unless(
+                ? mayReject.or(
                         call -> TransactionSynchronizationManager.isActualTransactionActive() ? never : mandatory)
-                : wrapped;
+                : mayReject;
     }
 
-    private static boolean isA(Advice advice, Predicate<String> name) {
-        for (Class<?> type = advice.getClass(); type != null; type = type.getSuperclass()) {
+    /** Whether this is how one of the validators refuses a call, which it would do around the absent answer too. */
+    boolean isRefusal(Throwable thrown) {
+        return (has(BEAN_VALIDATOR) && isA(thrown, VIOLATIONS::contains))
+                || (has(NULL_VALIDATOR) && thrown instanceof IllegalArgumentException);
+    }
+
+    /** Whether this is what a repository makes of a null result that it may not return. */
+    boolean standsForNull(Throwable thrown) {
+        return has(NULL_VALIDATOR) && thrown instanceof EmptyResultDataAccessException;
+    }
+
+    private boolean has(String validator) {
+        return validators.stream().anyMatch(each -> isA(each, validator::equals));
+    }
+
+    private static boolean isA(Object object, Predicate<String> name) {
+        for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
             if (name.test(type.getName())) {
                 return true;
             }
@@ -114,7 +140,7 @@ record InnerAdvice(
     }
 
     /** A call that proceeds to an answer instead of the method. */
-    private record Answered(MethodInvocation call, Answer answer) implements MethodInvocation {
+    record Answered(MethodInvocation call, Answer answer) implements MethodInvocation {
         @Override
         public @Nullable Object proceed() throws Throwable {
             return answer.to(call);

@@ -123,7 +123,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
                             name,
                             key -> feed != null ? database.guard(name, feed, own) : database.guard(name, columns, own));
                     Caller caller = new SpringCaller(lookup.source(), database, sessions);
-                    return method.plan(lookup, lookup.key().inOrderOf(columns), guard, caller);
+                    return method.plan(lookup, lookup.key().inOrderOf(columns), guard, caller, false);
                 }));
             }
         });

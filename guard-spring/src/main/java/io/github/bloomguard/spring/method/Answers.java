@@ -21,8 +21,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -51,16 +53,19 @@ final class Answers {
         }
         Supplier<@Nullable Object> absent = finder == null ? null : finder.absent();
         if (finder != null && absent != null) {
-            Answer exact = call -> absent.get();
-            return exact.unless(call -> !finder.accepts().test(call.getArguments()));
+            return call -> absent.get();
         }
         Answer value = finder == null ? handWritten(declaration, type) : framework(declaration, type, finder.result());
-        Answer answer = future ? call -> CompletableFuture.completedFuture(value.to(call)) : value;
+        return future ? call -> CompletableFuture.completedFuture(value.to(call)) : value;
+    }
+
+    /** Picks the calls that the framework may reject. */
+    static Predicate<MethodInvocation> mayReject(@Nullable Finder finder) {
         if (finder == null) {
-            return answer;
+            return call -> false;
         }
-        return answer.unless(call -> !finder.accepts().test(call.getArguments())
-                || (finder.needsTransaction() && !TransactionSynchronizationManager.isActualTransactionActive()));
+        return call -> !finder.accepts().test(call.getArguments())
+                || (finder.needsTransaction() && !TransactionSynchronizationManager.isActualTransactionActive());
     }
 
     private static Answer handWritten(Declaration declaration, Class<?> type) {

@@ -1,5 +1,6 @@
 package io.github.bloomguard.spring.method;
 
+import io.github.bloomguard.Comparison;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.table.KeyColumns;
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * The columns that a method looks rows up by, and where in its arguments the value for each is.
  *
  * @param caseBlind the columns that it compares without regard to letter case
+ * @param comparisonKnown whether it is sure to compare those in upper case, and the others with {@code =}
  */
-public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind) {
+public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind, boolean comparisonKnown) {
     /** Parameters that shape a result and are never a key. */
     private static final Set<String> SHAPING = Set.of(
             "java.lang.Class",
@@ -55,7 +57,13 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
                 other.columns().stream()
                         .map(name -> parts.get(columns.columns().indexOf(name)))
                         .toList(),
-                caseBlind);
+                caseBlind,
+                comparisonKnown);
+    }
+
+    /** Asks the table as the method would. Null if that is not known, since a narrower question could miss its row. */
+    public @Nullable Comparison comparison(JdbcGuards database) {
+        return comparisonKnown ? database.comparison(columns, caseBlind) : null;
     }
 
     /** Whether the application's code turns an argument into the key. */
@@ -91,8 +99,8 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
         for (KeyPart part : parts) {
             bound.add(converted(part, binder.bindingOf(columns, bound.size(), indexOf(part), part.keyType())));
         }
-        return new Key(
-                columns, bound, ignoresCase || annotation.ignoreCase() ? Set.copyOf(columns.columns()) : Set.of());
+        boolean caseBlind = ignoresCase || annotation.ignoreCase();
+        return new Key(columns, bound, caseBlind ? Set.copyOf(columns.columns()) : Set.of(), !caseBlind);
     }
 
     /** The key of a query that a framework derived. The annotation can choose among its conditions, but add none. */
@@ -182,7 +190,16 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
                         .filter(index -> chosen.get(index).ignoresCase()
                                 || declaration.annotation().ignoreCase())
                         .mapToObj(columns.columns()::get)
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                !declaration.annotation().ignoreCase()
+                        && chosen.stream()
+                                .filter(Equality::ignoresCase)
+                                .allMatch(each -> isOneString(partOf(declaration, each))));
+    }
+
+    /** Only then does Spring Data leave the upper-casing of both sides to the database. */
+    private static boolean isOneString(KeyPart part) {
+        return part.type().toClass() == String.class && part.keyType() == String.class;
     }
 
     private static KeyPart partOf(Declaration declaration, Equality equality) {

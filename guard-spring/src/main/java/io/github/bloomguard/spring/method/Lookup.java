@@ -14,16 +14,25 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that can be known about a guarded method before its guard exists.
  *
+ * @param mayReject picks the calls that must go through, so that an absent key hides no exception
  * @param separable whether the result for several keys is the union of the results for each, so that absent ones can
  *     be left out
  */
-public record Lookup(Source source, Key key, Answer answer, boolean separable) {
+public record Lookup(
+        Source source,
+        JdbcGuards database,
+        Key key,
+        Answer answer,
+        Predicate<MethodInvocation> mayReject,
+        boolean separable) {
     /** With one of these the method reads through a transaction that Spring knows nothing of. */
     private static final Set<String> OWN_ACCESS = Set.of(
             "java.sql.Connection",
@@ -60,7 +69,8 @@ public record Lookup(Source source, Key key, Answer answer, boolean separable) {
                 sources.choose(declaration.annotation().dataSource(), finder == null ? null : finder.dataSource());
         JdbcGuards database = databases.apply(source);
         if (finder != null && !finder.conditions().isEmpty()) {
-            return new Lookup(source, Key.derived(declaration, finder.conditions(), database), answer, true);
+            Key key = Key.derived(declaration, finder.conditions(), database);
+            return new Lookup(source, database, key, answer, Answers.mayReject(finder), true);
         }
         Binder asGiven = (columns, part, parameter, argument) -> {
             mappings.forEach(mapping -> mapping.requirePlain(columns));
@@ -76,7 +86,8 @@ public record Lookup(Source source, Key key, Answer answer, boolean separable) {
         if (!hasSchema) {
             mappings.forEach(mapping -> mapping.requireNoNamesake(key.columns(), source.pool(), database));
         }
-        return new Lookup(source, key, answer, method.getReturnType() == Map.class);
+        return new Lookup(
+                source, database, key, answer, Answers.mayReject(finder), method.getReturnType() == Map.class);
     }
 
     private static void requireNoOwnAccess(Method method) {
