@@ -67,7 +67,8 @@ record Outcomes(Answer answer, InnerAdvice inner) {
         Class<?> declared = call.getMethod().getReturnType();
         if (declared == Stream.class && result instanceof Stream<?> rows) {
             return WatchedStream.of(
-                    rows, empty -> runIf(awaited, () -> empty ? ofValue(call, List.of(), true) : Outcome.OTHER, action));
+                    rows,
+                    empty -> runIf(awaited, () -> empty ? ofValue(call, List.of(), true) : Outcome.OTHER, action));
         }
         if (result instanceof CompletableFuture<?> future) {
             var unused = future.whenComplete((value, thrown) -> runIf(
@@ -108,10 +109,11 @@ record Outcomes(Answer answer, InnerAdvice inner) {
                 return Outcome.UNKNOWN;
             }
             same = value != null;
-        } else if (expected instanceof Iterable<?> && value instanceof Iterable<?> page) {
-            same = page.getClass() == expected.getClass()
-                    ? expected.equals(page)
-                    : !page.iterator().hasNext();
+        } else if (expected instanceof Iterable<?>
+                && value instanceof Iterable<?> page
+                && page.getClass() != expected.getClass()) {
+            // Pages of different classes are never equal.
+            same = !page.iterator().hasNext();
         } else {
             same = Objects.deepEquals(expected, value);
         }
@@ -119,8 +121,9 @@ record Outcomes(Answer answer, InnerAdvice inner) {
     }
 
     private Outcome ofException(MethodInvocation call, Throwable failure) {
-        Throwable thrown =
-                failure instanceof CompletionException ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;
+        Throwable thrown = failure instanceof CompletionException
+                ? Objects.requireNonNullElse(failure.getCause(), failure)
+                : failure;
         Object expected = expected(call);
         if (expected instanceof Thrown absent && absent.exception().getClass() == thrown.getClass()) {
             return isUnrelated(thrown.getCause()) ? Outcome.UNKNOWN : Outcome.ABSENT;
