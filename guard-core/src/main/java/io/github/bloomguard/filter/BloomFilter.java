@@ -1,14 +1,13 @@
 package io.github.bloomguard.filter;
 
+import static io.github.bloomguard.filter.Words.WORD;
+
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.UUID;
 
 /** A Bloom filter that sets four bits in each of a few independent 64-bit words. */
-final class BloomFilter implements Filter {
+final class BloomFilter extends HashedFilter implements MergeableFilter {
 
     /*
      * A classic filter pays a cache miss and a branch for every bit. Here one word tests four bits at once, and rejects
@@ -19,49 +18,128 @@ final class BloomFilter implements Filter {
      * bits set writes nothing; its volatile read still orders it after the add that set them.
      */
 
-    private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
-
-    private static final int BATCH = 256;
-    private static final int SAMPLE = 16_384;
-
     private final long[] words;
     private final int probes;
-    private final KeyHasher hasher;
 
     BloomFilter(BloomLayout layout, KeyHasher hasher) {
-        this.words = new long[layout.words()];
-        this.probes = layout.probes();
-        this.hasher = hasher;
+        this(new long[layout.words()], layout.probes(), hasher);
+    }
+
+    private BloomFilter(long[] words, int probes, KeyHasher hasher) {
+        super(hasher);
+        this.words = words;
+        this.probes = probes;
     }
 
     @Override
-    public boolean add(long key) {
-        return set(hasher.hash(key));
+    boolean put(long hash) {
+        long[] words = this.words;
+        boolean changed = false;
+        for (int probe = 0; probe < probes; probe++) {
+            int index = BloomLayout.index(hash, words.length);
+            long mask = BloomLayout.mask(hash);
+            if ((Words.get(words, index) & mask) != mask) {
+                changed |= ((long) WORD.getAndBitwiseOr(words, index, mask) & mask) != mask;
+            }
+            hash = BloomLayout.next(hash);
+        }
+        return changed;
+    }
+
+    /** An atomic write waits for its word alone. Reading all words first lets their cache misses overlap. */
+    @Override
+    void putAll(long[] hashes, int count) {
+        int missing = 0;
+        for (int key = 0; key < count; key++) {
+            long hash = hashes[key];
+            hashes[missing] = hash;
+            missing += missingBits(hash) == 0 ? 0 : 1;
+        }
+        super.putAll(hashes, missing);
     }
 
     @Override
-    public boolean add(CharSequence key) {
-        return set(hasher.hash(key));
+    boolean test(long hash) {
+        return missingBits(words, hash) == 0 && passesLaterProbes(hash);
+    }
+
+    /** The first pass has no branch to mispredict, so the processor keeps many loads under way. */
+    @Override
+    void testAll(long[] hashes, int count, boolean[] answers, int offset) {
+        long[] words = this.words;
+        for (int key = 0; key < count; key++) {
+            answers[offset + key] = missingBits(words, hashes[key]) == 0;
+        }
+        for (int key = 0; key < count; key++) {
+            if (answers[offset + key]) {
+                answers[offset + key] = passesLaterProbes(hashes[key]);
+            }
+        }
+    }
+
+    private boolean passesLaterProbes(long hash) {
+        for (int probe = 1; probe < probes; probe++) {
+            hash = BloomLayout.next(hash);
+            if (missingBits(words, hash) != 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private long missingBits(long hash) {
+        long missing = 0;
+        for (int probe = 0; probe < probes; probe++) {
+            missing |= missingBits(words, hash);
+            hash = BloomLayout.next(hash);
+        }
+        return missing;
+    }
+
+    private static long missingBits(long[] words, long hash) {
+        return BloomLayout.mask(hash) & ~Words.get(words, BloomLayout.index(hash, words.length));
     }
 
     @Override
-    public boolean add(UUID key) {
-        return set(hasher.hash(key));
+    public BloomFilter emptyCopy() {
+        return new BloomFilter(new long[words.length], probes, hasher);
     }
 
     @Override
-    public boolean mightContain(long key) {
-        return test(hasher.hash(key));
+    public void merge(MergeableFilter other) {
+        if (!(other instanceof BloomFilter that)
+                || that.hasher.salt() != hasher.salt()
+                || that.probes != probes
+                || that.words.length != words.length) {
+            throw new IllegalArgumentException(
+                    "Only filters of one salt and size can be merged. Create the others with emptyCopy()");
+        }
+        for (int index = 0; index < words.length; index++) {
+            long missing = Words.get(that.words, index) & ~Words.get(words, index);
+            if (missing != 0) {
+                long unused = (long) WORD.getAndBitwiseOr(words, index, missing);
+            }
+        }
+    }
+
+    boolean isEmpty() {
+        for (long word : words) {
+            if (word != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override
-    public boolean mightContain(CharSequence key) {
-        return test(hasher.hash(key));
-    }
-
-    @Override
-    public boolean mightContain(UUID key) {
-        return test(hasher.hash(key));
+    public long estimatedKeys() {
+        int sample = Math.min(words.length, SAMPLE);
+        double set = 0;
+        for (int index = 0; index < sample; index++) {
+            set += Long.bitCount(words[index]);
+        }
+        double chanceOfOneBit = (1 - Math.pow(1 - 1.0 / Long.SIZE, BloomLayout.BITS_PER_PROBE)) / words.length;
+        return Math.round(Math.log1p(-set / sample / Long.SIZE) / Math.log1p(-chanceOfOneBit) / probes);
     }
 
     @Override
@@ -74,86 +152,23 @@ final class BloomFilter implements Filter {
         return Math.pow(passes / sample, probes);
     }
 
-    /** The body of a file: long salt | int probes | the words. */
-    void writeTo(DataOutput out) throws IOException {
-        out.writeLong(hasher.salt());
-        out.writeInt(probes);
-        Words.write(words, out);
-    }
-
-    static BloomFilter readFrom(DataInput in, long bytes) throws IOException {
-        long salt = in.readLong();
-        int probes = in.readInt();
-        if (probes < 1 || probes > BloomLayout.MAX_PROBES || bytes < Long.BYTES || bytes > MAX_BYTES) {
-            throw FilterFile.damaged();
-        }
-        BloomFilter filter = new BloomFilter(new BloomLayout((int) (bytes / Long.BYTES), probes), new KeyHasher(salt));
-        Words.read(filter.words, in);
-        return filter;
-    }
-
     @Override
     public long bytes() {
         return (long) words.length * Long.BYTES;
     }
 
+    /** In a file: int probes | the words. */
     @Override
-    public void addAll(Iterable<?> keys) {
-        long[] hashes = new long[BATCH];
-        int count = 0;
-        for (Object key : keys) {
-            hashes[count++] = hasher.hashAny(key);
-            if (count == BATCH) {
-                setAll(hashes, count);
-                count = 0;
-            }
-        }
-        setAll(hashes, count);
+    void writeTo(DataOutput out) throws IOException {
+        out.writeInt(probes);
+        Words.write(words, out);
     }
 
-    /** An atomic write waits for its word alone. Reading all words first lets their cache misses overlap. */
-    private void setAll(long[] hashes, int count) {
-        int missing = 0;
-        for (int key = 0; key < count; key++) {
-            long hash = hashes[key];
-            hashes[missing] = hash;
-            missing += missingBits(hash) == 0 ? 0 : 1;
+    static BloomFilter readFrom(DataInput in, long bytes, KeyHasher hasher) throws IOException {
+        int probes = in.readInt();
+        if (probes < 1 || probes > BloomLayout.MAX_PROBES) {
+            throw FilterFile.damaged();
         }
-        for (int key = 0; key < missing; key++) {
-            set(hashes[key]);
-        }
-    }
-
-    private long missingBits(long hash) {
-        long missing = 0;
-        for (int probe = 0; probe < probes; probe++) {
-            missing |= BloomLayout.mask(hash) & ~(long) WORD.getVolatile(words, BloomLayout.index(hash, words.length));
-            hash = BloomLayout.next(hash);
-        }
-        return missing;
-    }
-
-    private boolean set(long hash) {
-        boolean changed = false;
-        for (int probe = 0; probe < probes; probe++) {
-            int index = BloomLayout.index(hash, words.length);
-            long mask = BloomLayout.mask(hash);
-            if (((long) WORD.getVolatile(words, index) & mask) != mask) {
-                changed |= ((long) WORD.getAndBitwiseOr(words, index, mask) & mask) != mask;
-            }
-            hash = BloomLayout.next(hash);
-        }
-        return changed;
-    }
-
-    private boolean test(long hash) {
-        for (int probe = 0; probe < probes; probe++) {
-            long mask = BloomLayout.mask(hash);
-            if (((long) WORD.getVolatile(words, BloomLayout.index(hash, words.length)) & mask) != mask) {
-                return false;
-            }
-            hash = BloomLayout.next(hash);
-        }
-        return true;
+        return new BloomFilter(Words.read(in, bytes), probes, hasher);
     }
 }

@@ -20,23 +20,24 @@ record BloomLayout(int words, int probes) {
     private static final double[] PASS_RATE = passRates(256);
 
     static BloomLayout of(long capacity, double rate) {
-        long bytes = bytes(capacity, rate);
-        if (bytes > Filter.MAX_BYTES) {
-            throw new IllegalArgumentException(
-                    capacity + " keys at a rate of " + rate + " need more than the 16 GiB that a filter can hold");
-        }
-        return new BloomLayout((int) (bytes / Long.BYTES), probesFor(rate));
+        Sizing.check(capacity, rate);
+        return atAnyRate(capacity, rate);
+    }
+
+    /** The layers of a scalable filter go below the lowest rate that a user may ask for. */
+    static BloomLayout atAnyRate(long capacity, double rate) {
+        int probes = probesFor(rate);
+        return new BloomLayout(Words.count(bytes(capacity, rate, probes), capacity, rate), probes);
+    }
+
+    static long bytes(long capacity, double rate) {
+        Sizing.check(capacity, rate);
+        return bytes(capacity, rate, probesFor(rate));
     }
 
     /** Sizes a filter from this layout's own rate, which is higher than the classic formula's. */
-    static long bytes(long capacity, double rate) {
-        if (capacity < 0) {
-            throw new IllegalArgumentException("The capacity must not be negative, but is " + capacity);
-        }
-        if (!(rate >= 1e-9 && rate <= 0.5)) {
-            throw new IllegalArgumentException("The false-positive rate must be from 1e-9 to 0.5, but is " + rate);
-        }
-        return (long) ((Math.ceil(wordsPerKey(probesFor(rate), rate) * (double) capacity) + SPARE_WORDS) * Long.BYTES);
+    private static long bytes(long capacity, double rate, int probes) {
+        return (long) ((Math.ceil(wordsPerKey(probes, rate) * (double) capacity) + SPARE_WORDS) * Long.BYTES);
     }
 
     private static int probesFor(double rate) {

@@ -7,7 +7,8 @@ import java.util.UUID;
  * was added.
  *
  * <p>Remove only what was added: removing any other key can take away the marks of one that is still there. A removal
- * that the filter cannot carry out safely leaves the key as a false positive.
+ * that the filter cannot carry out safely leaves the key as a false positive: so it is with a key that was added
+ * more often than its counters can count.
  */
 public interface DeletingFilter extends Filter {
 
@@ -16,4 +17,6 @@ public interface DeletingFilter extends Filter {
     void remove(CharSequence key);
 
     void remove(UUID key);
+
+    void remove(byte[] key);
 }

@@ -1,5 +1,6 @@
 package io.github.bloomguard.filter;
 
+import java.util.List;
 import java.util.UUID;
 
 /**
@@ -11,7 +12,7 @@ import java.util.UUID;
  */
 public interface Filter {
 
-    /** The most memory that one filter can take. */
+    /** The most memory that a filter of a fixed size can take. */
     long MAX_BYTES = (Integer.MAX_VALUE - 8L) * Long.BYTES;
 
     /**
@@ -20,11 +21,33 @@ public interface Filter {
      * @throws IllegalArgumentException if the capacity is negative, the rate is not from 1e-9 to 0.5, or the filter
      *     would pass 16 GiB
      */
-    static Filter bloom(long capacity, double falsePositiveRate) {
+    static MergeableFilter bloom(long capacity, double falsePositiveRate) {
         return new BloomFilter(BloomLayout.of(capacity, falsePositiveRate), KeyHasher.random());
     }
 
-    /** Adds a key, and returns whether it was certainly new. */
+    /**
+     * Creates a Bloom filter that grows as keys arrive, and stays within the false-positive rate however many do.
+     *
+     * @throws IllegalArgumentException if the capacity is negative or the rate is not from 1e-9 to 0.5
+     */
+    static Filter scalable(long initialCapacity, double falsePositiveRate) {
+        return new ScalableFilter(initialCapacity, falsePositiveRate, KeyHasher.random());
+    }
+
+    /** Creates a counting Bloom filter, whose writers take no lock. The limits are those of {@link #bloom}. */
+    static DeletingFilter counting(long capacity, double falsePositiveRate) {
+        return new CountingFilter(capacity, falsePositiveRate, KeyHasher.random());
+    }
+
+    /** Creates a cuckoo filter, whose writers take turns. The limits are those of {@link #bloom}. */
+    static DeletingFilter cuckoo(long capacity, double falsePositiveRate) {
+        return CuckooFilter.create(capacity, falsePositiveRate, KeyHasher.random());
+    }
+
+    /**
+     * Adds a key, and returns whether it was certainly new. Threads that add the same key at the same moment may each be
+     * told so.
+     */
     boolean add(long key);
 
     /** Adds a key, and returns whether it was certainly new. */
@@ -33,8 +56,11 @@ public interface Filter {
     /** Adds a key, and returns whether it was certainly new. */
     boolean add(UUID key);
 
+    /** Adds a key, and returns whether it was certainly new. */
+    boolean add(byte[] key);
+
     /**
-     * Adds keys that are text, integers or UUIDs. On a large filter this is faster than adding them one by one.
+     * Adds keys that are text, integers, UUIDs or byte arrays. On a large filter this is faster than adding them one by one.
      *
      * @throws IllegalArgumentException at a key of another type
      */
@@ -48,6 +74,22 @@ public interface Filter {
 
     /** Returns false only if the key was never added. */
     boolean mightContain(UUID key);
+
+    /** Returns false only if the key was never added. */
+    boolean mightContain(byte[] key);
+
+    /** Looks up many keys, and answers in their order. On a large filter this is faster than asking one by one. */
+    boolean[] mightContainEach(long[] keys);
+
+    /**
+     * Looks up many keys of the types that {@link #addAll} takes, and answers in their order.
+     *
+     * @throws IllegalArgumentException at a key of another type
+     */
+    boolean[] mightContainEach(List<?> keys);
+
+    /** Returns about how many different keys it holds, or {@link Long#MAX_VALUE} if it is too full to tell. */
+    long estimatedKeys();
 
     /** Returns the chance that a key which was never added passes now, judged from a sample of the bits. */
     double estimatedFalsePositiveRate();

@@ -2,12 +2,15 @@ package io.github.bloomguard.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -22,12 +25,15 @@ public final class FilterFile {
      * Version 1, big-endian. Each checksum is the CRC-32C of all bytes before it.
      *
      *   int magic "BLMG" | int version | int kind | long bytes that the filter takes in memory
-     *   | int length | note in UTF-8 | int checksum | the kind's own body | int checksum
+     *   | int length | note in UTF-8 | int checksum | long salt | the kind's own body | int checksum
      */
 
     private static final int MAGIC = 0x424C4D47;
     private static final int VERSION = 1;
     private static final int BLOOM = 1;
+    private static final int COUNTING = 2;
+    private static final int CUCKOO = 3;
+    private static final int SCALABLE = 4;
     private static final int MAX_NOTE_BYTES = 1 << 20;
 
     private final CheckedInputStream checked;
@@ -35,6 +41,7 @@ public final class FilterFile {
     private final int kind;
     private final long bytes;
     private final String note;
+    private final int headerBytes;
 
     private FilterFile(InputStream stream) throws IOException {
         checked = new CheckedInputStream(stream, new CRC32C());
@@ -50,10 +57,11 @@ public final class FilterFile {
         kind = in.readInt();
         bytes = in.readLong();
         int length = in.readInt();
-        if (length < 0 || length > MAX_NOTE_BYTES) {
+        if (bytes < Long.BYTES || length < 0 || length > MAX_NOTE_BYTES) {
             throw damaged();
         }
         note = new String(in.readNBytes(length), UTF_8);
+        headerBytes = 5 * Integer.BYTES + Long.BYTES + length;
         verifyChecksum();
     }
 
@@ -63,6 +71,11 @@ public final class FilterFile {
      * @param note up to 1 MiB of the caller's own text, which a reader gets before it loads the filter
      */
     public static void write(Filter filter, String note, OutputStream stream) throws IOException {
+        if (!(filter instanceof HashedFilter ours)) {
+            throw new IllegalArgumentException("Only a filter of this library can be written, not a "
+                    + filter.getClass().getName());
+        }
+        HashedFilter stored = ours.atPresentSize();
         byte[] text = note.getBytes(UTF_8);
         if (text.length > MAX_NOTE_BYTES) {
             throw new IllegalArgumentException("A note may take 1 MiB, but this takes " + text.length + " bytes");
@@ -71,14 +84,51 @@ public final class FilterFile {
         DataOutputStream out = new DataOutputStream(checked);
         out.writeInt(MAGIC);
         out.writeInt(VERSION);
-        out.writeInt(BLOOM);
-        out.writeLong(filter.bytes());
+        out.writeInt(kindOf(stored));
+        out.writeLong(stored.bytes());
         out.writeInt(text.length);
         out.write(text);
         out.writeInt((int) checked.getChecksum().getValue());
-        ((BloomFilter) filter).writeTo(out);
+        out.writeLong(stored.hasher.salt());
+        stored.writeTo(out);
         out.writeInt((int) checked.getChecksum().getValue());
         out.flush();
+    }
+
+    private static int kindOf(HashedFilter filter) {
+        if (filter instanceof BloomFilter) {
+            return BLOOM;
+        }
+        if (filter instanceof CountingFilter) {
+            return COUNTING;
+        }
+        return filter instanceof CuckooFilter ? CUCKOO : SCALABLE;
+    }
+
+    /**
+     * Loads the filter of a file. The whole file is checked first, so a damaged one takes no memory.
+     *
+     * @throws IOException if the file is damaged or cut short, or has anything after the filter
+     */
+    public static Filter load(Path file) throws IOException {
+        long size = Files.size(file);
+        try (InputStream stream = new BufferedInputStream(Files.newInputStream(file))) {
+            open(stream).verifyWithoutLoading(size);
+        }
+        try (InputStream stream = new BufferedInputStream(Files.newInputStream(file))) {
+            return open(stream).read(size);
+        }
+    }
+
+    private void verifyWithoutLoading(long size) throws IOException {
+        if (bytes > size - headerBytes) {
+            throw truncated();
+        }
+        byte[] buffer = new byte[1 << 16];
+        for (long left = size - headerBytes - Integer.BYTES; left > 0; left -= buffer.length) {
+            in.readFully(buffer, 0, (int) Math.min(left, buffer.length));
+        }
+        verifyChecksum();
     }
 
     /** Reads and checks the header, and allocates nothing large. */
@@ -100,7 +150,7 @@ public final class FilterFile {
     }
 
     /**
-     * Reads the rest of the stream, which is left open.
+     * Reads the rest of the stream, which is left open. Memory is taken only as the filter arrives, whatever the header claims.
      *
      * @param maxBytes the most memory that the filter may take. The file's size is a good limit.
      * @throws IOException if the filter is larger, or the stream is damaged or cut short
@@ -109,11 +159,15 @@ public final class FilterFile {
         if (bytes > maxBytes) {
             throw new IOException("The filter takes " + bytes + " bytes, more than the " + maxBytes + " allowed");
         }
-        if (kind != BLOOM) {
-            throw new IOException("The file holds a kind of filter that this library does not know");
-        }
         try {
-            Filter filter = BloomFilter.readFrom(in, bytes);
+            KeyHasher hasher = new KeyHasher(in.readLong());
+            Filter filter = switch (kind) {
+                case BLOOM -> BloomFilter.readFrom(in, bytes, hasher);
+                case COUNTING -> CountingFilter.readFrom(in, bytes, hasher);
+                case CUCKOO -> CuckooFilter.readFrom(in, bytes, hasher);
+                case SCALABLE -> ScalableFilter.readFrom(in, bytes, hasher);
+                default -> throw new IOException("The file holds a kind of filter that this library does not know");
+            };
             verifyChecksum();
             return filter;
         } catch (EOFException e) {

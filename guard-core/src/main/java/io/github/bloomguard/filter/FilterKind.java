@@ -19,12 +19,25 @@ public enum FilterKind {
     COUNTING {
         @Override
         public Filter create(long capacity, double falsePositiveRate) {
-            return new CountingFilter(capacity, falsePositiveRate, KeyHasher.random());
+            return Filter.counting(capacity, falsePositiveRate);
         }
 
         @Override
         public long bytes(long capacity, double falsePositiveRate) {
             return CountingFilter.bytes(capacity, falsePositiveRate);
+        }
+    },
+
+    /** A {@link DeletingFilter} of fingerprints: far smaller than {@link #COUNTING}, but its writers take turns. */
+    CUCKOO {
+        @Override
+        public Filter create(long capacity, double falsePositiveRate) {
+            return Filter.cuckoo(capacity, falsePositiveRate);
+        }
+
+        @Override
+        public long bytes(long capacity, double falsePositiveRate) {
+            return CuckooLayout.bytes(capacity, falsePositiveRate);
         }
     };
 

@@ -35,8 +35,11 @@ final class KeyHasher {
         if (key instanceof UUID uuid) {
             return hash(uuid);
         }
-        throw new IllegalArgumentException(
-                "A key is text, an integer or a UUID, not a " + key.getClass().getName());
+        if (key instanceof byte[] bytes) {
+            return hash(bytes);
+        }
+        throw new IllegalArgumentException("A key is text, an integer, a UUID or a byte[], not a "
+                + key.getClass().getName());
     }
 
     long hash(long key) {
@@ -45,6 +48,10 @@ final class KeyHasher {
 
     long hash(CharSequence key) {
         return hasher.hashCharsToLong(key);
+    }
+
+    long hash(byte[] key) {
+        return hasher.hashBytesToLong(key);
     }
 
     long hash(UUID key) {

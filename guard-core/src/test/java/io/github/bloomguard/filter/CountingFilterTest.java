@@ -1,0 +1,9 @@
+package io.github.bloomguard.filter;
+
+class CountingFilterTest extends FilterContract {
+
+    @Override
+    DeletingFilter create(long capacity, double rate, long salt) {
+        return new CountingFilter(capacity, rate, new KeyHasher(salt));
+    }
+}
