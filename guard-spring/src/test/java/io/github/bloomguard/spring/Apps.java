@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.autoconfigure.BloomGuardAutoConfiguration;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Arrays;
@@ -107,7 +106,7 @@ final class Apps {
 
     static List<String> guardNames(ApplicationContext context) {
         return context.getBean(BloomGuards.class).statuses().stream()
-                .map(GuardStatus::name)
+                .map(GuardReport::name)
                 .toList();
     }
 

@@ -50,7 +50,11 @@ class ArchitectureTest {
                         "org.springframework.orm.."),
                 "..spring.mapping",
                 "..spring.write");
-        confine(List.of("org.springframework.boot.actuate.."), "..spring.actuate", "..spring.autoconfigure");
+        confine(List.of("io.micrometer.."), "..spring.actuate");
+        confine(
+                List.of("org.springframework.boot.actuate..", "org.springframework.boot.health.."),
+                "..spring.actuate",
+                "..spring.autoconfigure");
         confine(List.of("org.springframework.security..", "jakarta.validation.."));
     }
 

@@ -22,7 +22,7 @@ import org.springframework.util.ClassUtils;
 class OptionalLibrariesTest {
     private static final Pattern OPTIONAL = Pattern.compile(
             ".*(hibernate|jpa|persistence|spring-orm|spring-aspects|aspectj|spring-data|boot-data|actuator|health"
-                    + "|security|validation|mybatis|flyway|mockito).*\\.jar");
+                    + "|micrometer-(core|jakarta|registry)|security|validation|mybatis|flyway|mockito).*\\.jar");
 
     @EnableAutoConfiguration
     @Import(Items.class)

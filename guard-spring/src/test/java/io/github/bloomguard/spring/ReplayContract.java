@@ -3,7 +3,6 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
 import java.time.Duration;
 import java.util.List;
@@ -202,7 +201,7 @@ abstract class ReplayContract {
         return status(app).lookups().get(verdict);
     }
 
-    private static GuardStatus status(ApplicationContext context) {
+    private static GuardReport status(ApplicationContext context) {
         return context.getBean(BloomGuards.class).status("product-sku").orElseThrow();
     }
 

@@ -1,4 +1,4 @@
-/** Internal: the management endpoint. Actuator stops here. */
+/** Internal: the management endpoint, meters and health. */
 @NullMarked
 package io.github.bloomguard.spring.actuate;
 

@@ -1,7 +1,5 @@
 package io.github.bloomguard.spring.autoconfigure;
 
-import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.actuate.BloomGuardEndpoint;
 import io.github.bloomguard.spring.aop.GuardAdvisor;
 import io.github.bloomguard.spring.mapping.HibernateMapping;
 import io.github.bloomguard.spring.mapping.MyBatisMapping;
@@ -13,7 +11,6 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -29,7 +26,11 @@ import org.springframework.core.type.AnnotationMetadata;
 /** Guards every {@code @BloomGuarded} method. It is public so that a test slice can import it. */
 @AutoConfiguration
 @EnableConfigurationProperties(BloomGuardProperties.class)
-@Import({BloomGuardAutoConfiguration.AutoProxying.class, ApplicationHooksConfiguration.class})
+@Import({
+    BloomGuardAutoConfiguration.AutoProxying.class,
+    ApplicationHooksConfiguration.class,
+    ManagementConfiguration.class
+})
 public final class BloomGuardAutoConfiguration {
 
     BloomGuardAutoConfiguration() {}
@@ -94,16 +95,6 @@ public final class BloomGuardAutoConfiguration {
         @Bean
         MyBatisMapping bloomGuardMyBatisMapping() {
             return new MyBatisMapping();
-        }
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-    static class WithActuator {
-        @Bean
-        @ConditionalOnAvailableEndpoint
-        BloomGuardEndpoint bloomGuardEndpoint(BloomGuards guards) {
-            return new BloomGuardEndpoint(guards);
         }
     }
 

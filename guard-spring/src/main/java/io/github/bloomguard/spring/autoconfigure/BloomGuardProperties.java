@@ -2,23 +2,30 @@ package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.MemoryBudget;
 import io.github.bloomguard.jdbc.InitializeSchema;
+import io.github.bloomguard.spring.GuardReport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The settings under {@code bloom-guard}.
  *
- * @param mode Whether guards stop absent keys.
+ * @param mode Whether guards stop absent keys, only compare their answers with the real results, or are off.
  * @param falsePositiveRate Share of absent keys that may go through, from 1e-9 to 0.5.
  * @param writeHooks How guards learn of new keys: from triggers, or from this one instance's own writes.
+ * @param maxMemory Memory for all filters together, such as 256MB. Defaults to a quarter of the heap.
+ * @param warmUp Whether start-up waits for the filters, or calls go through until they are built.
+ * @param snapshotDirectory Directory in which filters are kept across restarts, on PostgreSQL.
  * @param initializeSchema On which databases write hooks are installed at start-up.
  * @param guards Settings for single guards, by name.
  */
@@ -27,6 +34,9 @@ record BloomGuardProperties(
         @DefaultValue("enforce") Mode mode,
         @DefaultValue("0.001") double falsePositiveRate,
         @DefaultValue("database") WriteHooks writeHooks,
+        @Nullable DataSize maxMemory,
+        @DefaultValue("blocking") WarmUp warmUp,
+        @Nullable String snapshotDirectory,
         @DefaultValue("embedded") InitializeSchema initializeSchema,
         @DefaultValue Map<String, Overrides> guards) {
 
@@ -37,7 +47,13 @@ record BloomGuardProperties(
 
     enum Mode {
         ENFORCE,
+        SHADOW,
         OFF
+    }
+
+    enum WarmUp {
+        BLOCKING,
+        BACKGROUND
     }
 
     enum WriteHooks {
@@ -51,28 +67,53 @@ record BloomGuardProperties(
      * @param mode Whether this guard stops absent keys.
      * @param falsePositiveRate Share of absent keys that may go through this guard.
      * @param writeHooks How this guard learns of new keys.
+     * @param warmUp Whether start-up waits for this guard's filter.
+     * @param snapshotDirectory Directory in which this guard's filter is kept. Empty for none.
      */
     record Overrides(
             @Nullable Mode mode,
             @Nullable Double falsePositiveRate,
-            @Nullable WriteHooks writeHooks) {}
+            @Nullable WriteHooks writeHooks,
+            @Nullable WarmUp warmUp,
+            @Nullable String snapshotDirectory) {}
+
+    /** What holds for one guard that is not off. */
+    record Chosen(GuardSettings settings, GuardReport.Mode mode, WarmUp warmUp) {}
+
+    MemoryBudget newBudget() {
+        try {
+            return new MemoryBudget(maxMemory == null ? Runtime.getRuntime().maxMemory() / 4 : maxMemory.toBytes());
+        } catch (IllegalArgumentException e) {
+            throw new GuardException("bloom-guard.max-memory: " + e.getMessage() + ". Give a size such as 256MB.");
+        }
+    }
 
     boolean allOff() {
-        return mode == Mode.OFF && guards.values().stream().noneMatch(own -> own.mode() == Mode.ENFORCE);
+        return mode == Mode.OFF
+                && guards.values().stream().allMatch(own -> own.mode() == null || own.mode() == Mode.OFF);
     }
 
     /**
      * The settings of those guards that are not off. Refuses an entry under {@code guards} that names no one guard,
      * unless it may be meant for the guard of a mocked bean.
      */
-    Map<String, GuardSettings> settingsOf(Set<String> names, boolean someMocked) {
-        Map<String, GuardSettings> settings = new HashMap<>();
+    Map<String, Chosen> settingsOf(Set<String> names, boolean someMocked, MemoryBudget memory) {
+        Map<String, Chosen> settings = new HashMap<>();
         for (String name : names) {
-            if (valueOf(name, names, Overrides::mode, mode) != Mode.OFF) {
+            Mode own = valueOf(name, names, Overrides::mode, mode);
+            if (own != Mode.OFF) {
+                String directory = valueOf(
+                        name, names, Overrides::snapshotDirectory, Objects.requireNonNullElse(snapshotDirectory, ""));
                 settings.put(
                         name,
-                        GuardSettings.DEFAULTS.withFalsePositiveRate(
-                                valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate)));
+                        new Chosen(
+                                GuardSettings.DEFAULTS
+                                        .withFalsePositiveRate(
+                                                valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate))
+                                        .withMemory(memory)
+                                        .withSnapshotDirectory(SnapshotDirectory.prepare(name, directory)),
+                                own == Mode.SHADOW ? GuardReport.Mode.SHADOW : GuardReport.Mode.ENFORCE,
+                                valueOf(name, names, Overrides::warmUp, warmUp)));
             }
         }
         guards.keySet().stream()

@@ -1,16 +1,18 @@
 package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.Caller;
-import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.MemoryBudget;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.BloomGuards;
+import io.github.bloomguard.spring.GuardReport;
 import io.github.bloomguard.spring.aop.GuardAdvisor;
 import io.github.bloomguard.spring.aop.GuardedMethod;
 import io.github.bloomguard.spring.aop.Plan;
+import io.github.bloomguard.spring.autoconfigure.BloomGuardProperties.Chosen;
+import io.github.bloomguard.spring.autoconfigure.BloomGuardProperties.WarmUp;
 import io.github.bloomguard.spring.mapping.Mapping;
 import io.github.bloomguard.spring.method.Declaration;
 import io.github.bloomguard.spring.method.Lookup;
@@ -20,6 +22,7 @@ import io.github.bloomguard.spring.source.Source;
 import io.github.bloomguard.spring.source.Sources;
 import io.github.bloomguard.spring.source.SpringCaller;
 import io.github.bloomguard.spring.write.ApplicationHooks;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,6 +47,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
     private final BloomGuardProperties properties;
     private final GuardAdvisor advisor;
     private final RunningGuards running;
+    private final MemoryBudget memory;
     private final Map<Pool, JdbcGuards> databases = new LinkedHashMap<>();
     private String beanName = "";
     private volatile boolean started;
@@ -57,15 +61,18 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         this.properties = properties;
         this.advisor = advisor;
         this.running = running;
+        this.memory = properties.newBudget();
     }
 
     @Override
     public void start() {
         try {
-            Map<String, Guard> guards = properties.allOff() ? Map.of() : open();
+            Map<String, RunningGuard> guards = properties.allOff() ? Map.of() : open();
             running.started(guards);
-            for (Guard guard : guards.values()) {
-                guard.awaitWarmUp();
+            for (RunningGuard guard : guards.values()) {
+                if (guard.chosen().warmUp() == WarmUp.BLOCKING) {
+                    guard.guard().awaitWarmUp();
+                }
             }
             started = true;
         } catch (InterruptedException e) {
@@ -80,11 +87,11 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
     }
 
     /** Every declaration is checked before the first hook is installed. */
-    private Map<String, Guard> open() {
+    private Map<String, RunningGuard> open() {
         GuardedMethod.Found found = GuardedMethod.findAll(beans, advisor);
         List<GuardedMethod> methods = found.methods();
         if (methods.isEmpty()) {
-            properties.settingsOf(Set.of(), found.someMocked());
+            properties.settingsOf(Set.of(), found.someMocked(), memory);
             return Map.of();
         }
         Sources sources = new Sources(beans);
@@ -101,32 +108,44 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
                             .loosen(subjects.getOrDefault(subject, lookup.key().columns())));
         }
         Map<Subject, String> names = Subject.names(subjects);
-        Map<String, GuardSettings> settings =
-                properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked());
+        Map<String, Chosen> settings =
+                properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked(), memory);
 
         Map<Subject, ApplicationFeed> feeds = startApplicationHooks(subjects, names, settings.keySet(), sources);
 
         List<Sessions> sessions =
                 beans.getBeanProvider(Sessions.class).orderedStream().toList();
-        Map<String, Guard> guards = new HashMap<>();
+        Map<String, RunningGuard> guards = new HashMap<>();
         Map<GuardedMethod, Plan> plans = new HashMap<>();
-        lookups.forEach((method, lookup) -> {
-            Subject subject = Subject.of(lookup, sources);
-            String name = Objects.requireNonNull(names.get(subject));
-            KeyColumns columns = Objects.requireNonNull(subjects.get(subject));
-            GuardSettings own = settings.get(name);
-            if (own != null) {
-                plans.put(method, method.declaration().attempt(() -> {
-                    JdbcGuards database = databaseOf(lookup.source());
-                    ApplicationFeed feed = feeds.get(subject);
-                    Guard guard = guards.computeIfAbsent(
-                            name,
-                            key -> feed != null ? database.guard(name, feed, own) : database.guard(name, columns, own));
-                    Caller caller = new SpringCaller(lookup.source(), database, sessions);
-                    return method.plan(lookup, lookup.key().inOrderOf(columns), guard, caller, false);
-                }));
-            }
-        });
+        // A data source builds one filter at a time, so those that start-up waits for go first.
+        for (WarmUp turn : List.of(WarmUp.BLOCKING, WarmUp.BACKGROUND)) {
+            lookups.forEach((method, lookup) -> {
+                Subject subject = Subject.of(lookup, sources);
+                String name = Objects.requireNonNull(names.get(subject));
+                KeyColumns columns = Objects.requireNonNull(subjects.get(subject));
+                Chosen own = settings.get(name);
+                if (own != null && own.warmUp() == turn) {
+                    plans.put(method, method.declaration().attempt(() -> {
+                        JdbcGuards database = databaseOf(lookup.source());
+                        ApplicationFeed feed = feeds.get(subject);
+                        RunningGuard shared = guards.computeIfAbsent(
+                                name,
+                                key -> new RunningGuard(
+                                        feed != null
+                                                ? database.guard(name, feed, own.settings())
+                                                : database.guard(name, columns, own.settings()),
+                                        own,
+                                        new ArrayList<>()));
+                        Caller caller = new SpringCaller(lookup.source(), database, sessions);
+                        boolean shadow = own.mode() == GuardReport.Mode.SHADOW;
+                        Plan plan =
+                                method.plan(lookup, lookup.key().inOrderOf(columns), shared.guard(), caller, shadow);
+                        shared.plans().add(plan);
+                        return plan;
+                    }));
+                }
+            });
+        }
         advisor.publish(plans);
         reportWrappers(plans.keySet().stream()
                 .map(method -> Objects.requireNonNull(lookups.get(method)).source())

@@ -1,0 +1,144 @@
+package io.github.bloomguard.spring.actuate;
+
+import io.github.bloomguard.GuardStatus.State;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.spring.BloomGuards;
+import io.github.bloomguard.spring.GuardReport;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Publishes each guard's status as meters, which read it when they are scraped. Registries are bound before the guards
+ * are known, so this starts just after the guards and stops just before them.
+ */
+public final class GuardMeters implements MeterBinder, SmartLifecycle {
+    private final BloomGuards guards;
+    private final List<MeterRegistry> registries = new ArrayList<>();
+
+    /** Meters hold these only weakly. */
+    private final Map<String, Readings> readings = new HashMap<>();
+
+    private boolean running;
+
+    public GuardMeters(BloomGuards guards) {
+        this.guards = guards;
+    }
+
+    @Override
+    public synchronized void bindTo(MeterRegistry registry) {
+        registries.add(registry);
+        if (running) {
+            guards.statuses().forEach(guard -> register(guard, registry));
+        }
+    }
+
+    @Override
+    public synchronized void start() {
+        for (GuardReport guard : guards.statuses()) {
+            boolean known = readings.containsKey(guard.name());
+            readingsOf(guard).start();
+            if (!known) {
+                registries.forEach(registry -> register(guard, registry));
+            }
+        }
+        running = true;
+    }
+
+    @Override
+    public synchronized void stop() {
+        running = false;
+        readings.values().forEach(Readings::stop);
+    }
+
+    @Override
+    public synchronized boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return Integer.MIN_VALUE + 1;
+    }
+
+    private Readings readingsOf(GuardReport guard) {
+        return readings.computeIfAbsent(guard.name(), name -> new Readings(guards, name));
+    }
+
+    private void register(GuardReport guard, MeterRegistry registry) {
+        Series series = new Series(registry, readingsOf(guard), Tags.of("guard", guard.name()));
+        for (Verdict verdict : Verdict.values()) {
+            series.and("verdict", lower(verdict))
+                    .counter(
+                            "lookups",
+                            "Lookups by verdict",
+                            now -> now.lookups().getOrDefault(verdict, 0L));
+        }
+        for (State state : State.values()) {
+            series.and("state", lower(state))
+                    .gauge("state", "1 for the state that the guard is in", now -> now.state() == state ? 1 : 0);
+        }
+        guard.methods().stream()
+                .map(GuardReport.Method::name)
+                .distinct()
+                .forEach(method -> series.and("method", method)
+                        .counter(
+                                "shadow.differences",
+                                "Results that differed from the guard's answer",
+                                now -> differences(now, method)));
+        series.counter("found.nothing", "Lookups that passed the filter and found nothing", GuardReport::foundNothing);
+        series.counter("rebuilds", "Filters built", GuardReport::rebuilds);
+        series.gauge("degraded", "1 while the guard's status gives a reason", now -> now.reason() == null ? 0 : 1);
+        series.gauge("shadow", "1 in shadow mode", now -> now.mode() == GuardReport.Mode.SHADOW ? 1 : 0);
+        series.gauge("rebuilding", "1 while a rebuild runs or waits", now -> now.rebuilding() ? 1 : 0);
+        series.gauge("keys", "Keys in the filter", GuardReport::keys);
+        series.gauge("capacity", "Keys that the filter is sized for", GuardReport::capacity);
+        series.gauge("filter.bytes", "Size of the filter", GuardReport::bytes);
+        series.gauge("false.positive.rate.target", "Configured rate", GuardReport::targetFalsePositiveRate);
+        series.gauge(
+                "false.positive.rate.estimated", "Rate by the filter's bits", GuardReport::estimatedFalsePositiveRate);
+        series.gauge("false.positive.rate.observed", "Rate among lookups", GuardReport::observedFalsePositiveRate);
+    }
+
+    private static long differences(GuardReport guard, String name) {
+        return guard.methods().stream()
+                .filter(method -> method.name().equals(name))
+                .mapToLong(GuardReport.Method::shadowDifferences)
+                .sum();
+    }
+
+    private static String lower(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private record Series(MeterRegistry registry, Readings readings, Tags tags) {
+        private static final String PREFIX = "bloom.guard.";
+
+        Series and(String tag, String value) {
+            return new Series(registry, readings, tags.and(tag, value));
+        }
+
+        void counter(String name, String description, ToDoubleFunction<GuardReport> count) {
+            FunctionCounter.builder(PREFIX + name, readings, source -> source.total(count))
+                    .description(description)
+                    .tags(tags)
+                    .register(registry);
+        }
+
+        void gauge(String name, String description, ToDoubleFunction<GuardReport> value) {
+            Gauge.builder(PREFIX + name, readings, source -> source.gauge(value))
+                    .description(description)
+                    .tags(tags)
+                    .register(registry);
+        }
+    }
+}
