@@ -6,8 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory taken from the budget for one filter, which is meant to hold a number of keys at the target rate. */
 final class Allotment {
-    private static final long MIN_CAPACITY = 10_000;
-    private static final double ROOM = 1.5;
     private static final double WORST_RATE = 0.5;
 
     private final GuardSettings settings;
@@ -26,11 +24,6 @@ final class Allotment {
         this.capacity = capacity;
         this.wanted = settings.filter().bytes(capacity, settings.falsePositiveRate());
         this.granted = settings.memory().take(Math.min(wanted, Filter.MAX_BYTES), own);
-    }
-
-    /** The capacity for a table of this size, with room to grow. */
-    static long capacityFor(long keys) {
-        return Math.max(MIN_CAPACITY, (long) ((double) keys * ROOM));
     }
 
     /** Creates the most accurate filter that fits, or returns null if the heap has no room for it after all. */

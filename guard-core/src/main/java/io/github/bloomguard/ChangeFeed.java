@@ -42,7 +42,7 @@ public interface ChangeFeed extends AutoCloseable {
     }
 
     /** Returns a point up to which every key has been reported, and beyond which no delete, or null if this feed cannot resume from one. */
-    default @Nullable String position() {
+    default @Nullable Position position() {
         return null;
     }
 
@@ -50,7 +50,12 @@ public interface ChangeFeed extends AutoCloseable {
      * Goes back to a position of an earlier process, and returns whether it is one of this table. Reporting then pauses
      * until {@link #verify}, which throws if the keys written since are not all known any more.
      */
-    default boolean rewind(String position) {
+    default boolean rewind(Position position) {
+        return false;
+    }
+
+    /** Tells whether this feed has positions, once it is attached. */
+    default boolean hasJournal() {
         return false;
     }
 

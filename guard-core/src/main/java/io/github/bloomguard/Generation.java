@@ -4,23 +4,15 @@ import io.github.bloomguard.filter.DeletingFilter;
 import io.github.bloomguard.filter.Filter;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One filter of a guard, with what is known only for as long as that filter is trusted. */
+/** One filter on the heap, from its scan until it is replaced. */
 final class Generation {
-    /** The share of the capacity at which a successor is built, leaving the rest for writes in the meantime. */
-    private static final double CROWDED = 0.9;
-
-    /** The share of the keys that may be deleted ones, and how many are too few to matter. */
-    private static final double STALE = 0.25;
-
-    private static final long FEW = 1_000;
-
     private final Filter filter;
     private final Allotment allotment;
     private final AtomicLong keys = new AtomicLong();
     private final Removals removals = new Removals(this::remove);
-    private volatile @Nullable Replays replays;
     private volatile @Nullable Overflow overflow;
     private boolean discarded;
 
@@ -35,31 +27,32 @@ final class Generation {
     /** Adds a written key, and returns whether it was this one that made the filter crowded. */
     boolean add(Object key) {
         // A deleting filter counts every row. A plain one has nothing to do for a key that it passes already.
-        boolean counts = deletes() || !holds(key);
+        boolean counts = deletes() || !mightContain(key);
         if (counts && !(keys() >= allotment.capacity() && overflow().add(key))) {
             Keys.add(filter, key);
-        }
-        Replays known = replays;
-        if (known != null) {
-            known.written(key);
         }
         return counts && count(1);
     }
 
-    void addScanned(List<Object> scanned) {
-        filter.addAll(scanned);
-        count(scanned.size());
+    /** Returns what takes the batches of a scan. */
+    Consumer<List<Object>> scanned(ChangeFeed feed) {
+        return batch -> {
+            if (deletes() && removals.areIgnored()) {
+                // The scan has its snapshot by now. Once the feed has caught up, no delete that it reports can be in
+                // it.
+                try {
+                    feed.verify();
+                } catch (Exception e) {
+                    throw new Scan.Overtaken();
+                }
+                removals.hold();
+            }
+            filter.addAll(batch);
+            count(batch.size());
+        };
     }
 
-    boolean mightContain(Object canonical, Object key, @Nullable Comparison comparison) {
-        if (!holds(canonical)) {
-            return false;
-        }
-        Replays known = replays;
-        return known == null || comparison == null || !known.isAbsent(canonical, key, comparison);
-    }
-
-    private boolean holds(Object key) {
+    boolean mightContain(Object key) {
         if (Keys.mightContain(filter, key)) {
             return true;
         }
@@ -67,7 +60,7 @@ final class Generation {
         return extra != null && extra.mightContain(key);
     }
 
-    boolean deletes() {
+    private boolean deletes() {
         return filter instanceof DeletingFilter;
     }
 
@@ -120,18 +113,6 @@ final class Generation {
         }
     }
 
-    Replays replays() {
-        Replays known = replays;
-        return known != null ? known : createReplays();
-    }
-
-    private synchronized Replays createReplays() {
-        if (replays == null) {
-            replays = new Replays();
-        }
-        return replays;
-    }
-
     /** Counts keys, and returns whether it was these that made the filter crowded. */
     boolean count(long added) {
         long total = keys.addAndGet(added);
@@ -143,7 +124,7 @@ final class Generation {
     }
 
     private boolean isCrowded(long total) {
-        return (double) total > (double) allotment.capacity() * CROWDED;
+        return StoredFilter.isCrowded(total, allotment.capacity());
     }
 
     long bias() {
@@ -157,7 +138,7 @@ final class Generation {
     /** Tells from a new estimate whether so many rows were deleted that their keys should leave the filter. */
     boolean isStale(long estimatedKeys) {
         long held = keys();
-        return (double) (held + bias - estimatedKeys) > Math.max((double) FEW, (double) held * STALE);
+        return StoredFilter.isStale(held, held + bias - estimatedKeys);
     }
 
     long keys() {

@@ -6,8 +6,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledExecutorService;
@@ -31,6 +33,7 @@ public final class Guard implements AutoCloseable {
     private final KeySource source;
     private final ChangeFeed feed;
     private final Keeper keeper;
+    private final StoredFilter filter;
     private final CountDownLatch warmUp = new CountDownLatch(1);
     private final LongAdder[] lookups = new LongAdder[Verdict.values().length];
     private final LongAdder foundNothing = new LongAdder();
@@ -43,6 +46,7 @@ public final class Guard implements AutoCloseable {
         this.source = source;
         this.feed = feed;
         this.keeper = new Keeper(name, settings, source, feed, executor);
+        this.filter = keeper.filter();
         Arrays.setAll(lookups, verdict -> new LongAdder());
     }
 
@@ -64,7 +68,7 @@ public final class Guard implements AutoCloseable {
         } catch (Exception passing) {
             // The first build attaches again, reports the failure and keeps trying.
         }
-        var unused = guard.rebuild().whenComplete((built, failure) -> guard.warmUp.countDown());
+        var unused = guard.keeper.warmUp().whenComplete((built, failure) -> guard.warmUp.countDown());
         return guard;
     }
 
@@ -89,11 +93,15 @@ public final class Guard implements AutoCloseable {
     /** Judges as {@link #check} does, but leaves it to the caller to {@link #count} what became of the lookup. */
     public Verdict judge(@Nullable Object key, Caller caller, @Nullable Comparison comparison) {
         Object canonical = canonical(key);
-        Verdict verdict = probe(canonical, key, comparison);
-        if (verdict == Verdict.ABSENT) {
-            verdict = confirm(caller);
+        StoredFilter.View view = filter.view();
+        if (suspended || key == null || canonical == null || view == null) {
+            return unjudged(canonical);
         }
-        return verdict == Verdict.ABSENT ? probe(canonical, key, comparison) : verdict;
+        Verdict first = view.probe(canonical);
+        if (!needsConfirming(first, canonical, key, comparison)) {
+            return first;
+        }
+        return confirmed(confirm(caller), view, first, canonical, key, comparison);
     }
 
     /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
@@ -112,16 +120,26 @@ public final class Guard implements AutoCloseable {
     /** Judges as {@link #checkAll} does, and counts nothing. */
     public List<Verdict> judgeAll(
             List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
+        List<@Nullable Object> canonicals = new ArrayList<>(keys.size());
+        keys.forEach(key -> canonicals.add(canonical(key)));
+        StoredFilter.View view = suspended ? null : filter.view();
+        Iterator<Verdict> probes = view == null
+                ? Collections.emptyIterator()
+                : view.probeAll(canonicals.stream().filter(Objects::nonNull).toList())
+                        .iterator();
+        Iterator<@Nullable Object> eachCanonical = canonicals.iterator();
         List<Verdict> verdicts = new ArrayList<>(keys.size());
         Verdict confirmation = null;
         for (Object key : keys) {
-            Object canonical = canonical(key);
-            Verdict verdict = probe(canonical, key, comparison);
-            if (verdict == Verdict.ABSENT) {
-                if (confirmation == null) {
-                    confirmation = confirm(caller);
-                }
-                verdict = confirmation == Verdict.ABSENT ? probe(canonical, key, comparison) : confirmation;
+            Object canonical = eachCanonical.next();
+            if (key == null || canonical == null || view == null) {
+                verdicts.add(unjudged(canonical));
+                continue;
+            }
+            Verdict verdict = probes.next();
+            if (needsConfirming(verdict, canonical, key, comparison)) {
+                confirmation = confirmation != null ? confirmation : confirm(caller);
+                verdict = confirmed(confirmation, view, verdict, canonical, key, comparison);
             }
             verdicts.add(verdict);
         }
@@ -143,10 +161,9 @@ public final class Guard implements AutoCloseable {
      */
     public void foundNothing(Object key, @Nullable Comparison comparison) {
         foundNothing.increment();
-        Generation serving = keeper.serving();
         Object canonical = canonical(key);
-        if (comparison != null && serving != null && canonical != null) {
-            serving.replays().foundNothing(canonical, key, comparison, feed);
+        if (comparison != null && canonical != null) {
+            keeper.foundNothing(canonical, key, comparison);
         }
     }
 
@@ -164,7 +181,7 @@ public final class Guard implements AutoCloseable {
      * If it fails, so does the future, and the guard keeps trying by itself.
      */
     public CompletableFuture<Void> rebuild() {
-        return keeper.requestRebuild();
+        return keeper.rebuild();
     }
 
     /** Waits until the first build has ended, whether or not it succeeded. */
@@ -182,24 +199,24 @@ public final class Guard implements AutoCloseable {
         for (Verdict verdict : Verdict.values()) {
             counts.put(verdict, counter(verdict).sum());
         }
-        Generation serving = keeper.serving();
+        StoredFilter.Measures measures = filter.measures();
         State state = keeper.state();
         long passed = foundNothing.sum();
         return new GuardStatus(
                 name,
                 suspended && state != State.CLOSED ? State.SUSPENDED : state,
                 keeper.reason(),
-                serving == null ? 0 : serving.keys(),
-                serving == null ? 0 : serving.allotment().capacity(),
-                serving == null ? 0 : serving.bytes(),
+                measures.keys(),
+                measures.capacity(),
+                measures.bytes(),
                 settings.falsePositiveRate(),
-                serving == null ? 0 : serving.estimatedFalsePositiveRate(),
+                measures.estimatedFalsePositiveRate(),
                 (double) passed
                         / (double) Math.max(1, passed + counter(Verdict.ABSENT).sum()),
                 passed,
                 keeper.rebuilds(),
                 keeper.isRebuilding(),
-                keeper.progress(),
+                filter.progress(),
                 keeper.lastRebuild(),
                 Collections.unmodifiableMap(counts));
     }
@@ -214,18 +231,30 @@ public final class Guard implements AutoCloseable {
         return key == null ? null : source.canonical(key);
     }
 
-    private Verdict probe(@Nullable Object canonical, @Nullable Object key, @Nullable Comparison comparison) {
-        if (suspended) {
-            return Verdict.SUSPENDED;
+    private Verdict unjudged(@Nullable Object canonical) {
+        return suspended ? Verdict.SUSPENDED : canonical == null ? Verdict.UNKNOWN_KEY : Verdict.NOT_READY;
+    }
+
+    private boolean needsConfirming(Verdict first, Object canonical, Object key, @Nullable Comparison comparison) {
+        return first == Verdict.ABSENT
+                || (first == Verdict.MAYBE_PRESENT && keeper.isSettledAbsent(canonical, key, comparison));
+    }
+
+    /** Looks again at whichever said "absent": the filter, or the settled keys. */
+    private Verdict confirmed(
+            Verdict confirmation,
+            StoredFilter.View view,
+            Verdict first,
+            Object canonical,
+            Object key,
+            @Nullable Comparison comparison) {
+        if (confirmation != Verdict.ABSENT) {
+            return confirmation;
         }
-        if (canonical == null || key == null) {
-            return Verdict.UNKNOWN_KEY;
+        if (first == Verdict.ABSENT) {
+            return view.probeAgain(canonical);
         }
-        Generation serving = keeper.serving();
-        if (serving == null) {
-            return Verdict.NOT_READY;
-        }
-        return serving.mightContain(canonical, key, comparison) ? Verdict.MAYBE_PRESENT : Verdict.ABSENT;
+        return keeper.isSettledAbsent(canonical, key, comparison) ? Verdict.ABSENT : Verdict.MAYBE_PRESENT;
     }
 
     private Verdict confirm(Caller caller) {

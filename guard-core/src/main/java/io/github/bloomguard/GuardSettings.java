@@ -11,14 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param filter with a kind that deletes, a key leaves once its delete has committed; otherwise at the next rebuild
  * @param memory where the filter's memory comes from. When that runs short, the guard gives up accuracy.
  * @param snapshotDirectory where the filter is kept across restarts, if anywhere
+ * @param store where the filter lives
  */
 public record GuardSettings(
         double falsePositiveRate,
         FilterKind filter,
         MemoryBudget memory,
-        @Nullable Path snapshotDirectory) {
+        @Nullable Path snapshotDirectory,
+        Store store) {
     public static final GuardSettings DEFAULTS =
-            new GuardSettings(0.001, FilterKind.BLOOM, MemoryBudget.QUARTER_OF_HEAP, null);
+            new GuardSettings(0.001, FilterKind.BLOOM, MemoryBudget.QUARTER_OF_HEAP, null, Store.MEMORY);
 
     public GuardSettings {
         if (!(falsePositiveRate >= 1e-9 && falsePositiveRate <= 0.5)) {
@@ -28,18 +30,22 @@ public record GuardSettings(
     }
 
     public GuardSettings withFalsePositiveRate(double rate) {
-        return new GuardSettings(rate, filter, memory, snapshotDirectory);
+        return new GuardSettings(rate, filter, memory, snapshotDirectory, store);
     }
 
     public GuardSettings withFilter(FilterKind kind) {
-        return new GuardSettings(falsePositiveRate, kind, memory, snapshotDirectory);
+        return new GuardSettings(falsePositiveRate, kind, memory, snapshotDirectory, store);
     }
 
     public GuardSettings withMemory(MemoryBudget budget) {
-        return new GuardSettings(falsePositiveRate, filter, budget, snapshotDirectory);
+        return new GuardSettings(falsePositiveRate, filter, budget, snapshotDirectory, store);
     }
 
     public GuardSettings withSnapshotDirectory(@Nullable Path directory) {
-        return new GuardSettings(falsePositiveRate, filter, memory, directory);
+        return new GuardSettings(falsePositiveRate, filter, memory, directory, store);
+    }
+
+    public GuardSettings withStore(Store other) {
+        return new GuardSettings(falsePositiveRate, filter, memory, snapshotDirectory, other);
     }
 }

@@ -32,14 +32,15 @@ public final class MemoryBudget {
      *
      * @param own what the same guard holds already
      */
-    synchronized long take(long wanted, long own) {
+    public synchronized long take(long wanted, long own) {
         long free = limit - used;
         long granted = Math.min(wanted, Math.max(SMALLEST_FILTER, Math.min(free, (free + own) / 2)));
         used += granted;
         return granted;
     }
 
-    synchronized void giveBack(long bytes) {
+    /** Returns what {@link #take} granted. */
+    public synchronized void giveBack(long bytes) {
         used -= bytes;
     }
 

@@ -41,6 +41,10 @@ final class Removals {
         }
     }
 
+    synchronized boolean areIgnored() {
+        return mode == Mode.IGNORE;
+    }
+
     synchronized void hold() {
         mode = Mode.HOLD;
     }

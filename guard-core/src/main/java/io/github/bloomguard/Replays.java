@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keys that pass one filter although the table has confirmed them absent, so that repeating them costs nothing. */
+/** Keys that pass the filter although the table has confirmed them absent, so that repeating them costs nothing. */
 final class Replays {
 
     /*

@@ -8,75 +8,61 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** One reading of a table into a new filter. */
-final class Scan implements Consumer<Object> {
+/** A {@link StoredFilter}'s reading of its table, in batches, which logs its progress if it takes long. */
+public final class Scan {
     private static final System.Logger LOG = System.getLogger(Guard.class.getName());
     private static final int BATCH = 256;
     private static final long LOG_INTERVAL = TimeUnit.SECONDS.toNanos(5);
 
     private final String name;
-    private final Generation generation;
     private final long expectedKeys;
-    private final ChangeFeed feed;
     private final BooleanSupplier wanted;
     private final List<Object> batch = new ArrayList<>(BATCH);
-    private boolean started;
     private long loggedAt = System.nanoTime();
+    private volatile long scanned;
 
-    /** The scan breaks off once {@code wanted} turns false. */
-    Scan(String name, Generation generation, long expectedKeys, ChangeFeed feed, BooleanSupplier wanted) {
-        this.feed = feed;
+    /** The scan throws {@link Overtaken} once {@code wanted} turns false. */
+    public Scan(String name, long expectedKeys, BooleanSupplier wanted) {
         this.name = name;
-        this.generation = generation;
         this.expectedKeys = expectedKeys;
         this.wanted = wanted;
     }
 
-    void run(KeySource source) throws Exception {
-        source.scan(this);
-        addBatch();
-        generation.removals().apply();
+    /** Gives at least one batch, which may be empty, and uses the same list for all. Returns the number of keys. */
+    public long run(KeySource source, Consumer<List<Object>> batches) throws Exception {
+        long before = scanned;
+        source.scan(key -> {
+            batch.add(key);
+            if (batch.size() == BATCH) {
+                give(batches);
+            }
+        });
+        give(batches);
+        return scanned - before;
     }
 
-    GuardStatus.Progress progress() {
-        return new GuardStatus.Progress(generation.keys(), expectedKeys);
+    public GuardStatus.Progress progress() {
+        return new GuardStatus.Progress(scanned, expectedKeys);
     }
 
-    @Override
-    public void accept(Object key) {
-        batch.add(key);
-        if (batch.size() < BATCH) {
-            return;
-        }
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread scans.
+    private void give(Consumer<List<Object>> batches) {
         if (!wanted.getAsBoolean()) {
             throw new Overtaken();
         }
-        addBatch();
+        batches.accept(batch);
+        scanned += batch.size();
+        batch.clear();
         long now = System.nanoTime();
         if (now - loggedAt > LOG_INTERVAL) {
             loggedAt = now;
-            LOG.log(INFO, "{0} has scanned {1} of about {2} keys", name, generation.keys(), expectedKeys);
+            LOG.log(INFO, "{0} has scanned {1} of about {2} keys", name, scanned, expectedKeys);
         }
-    }
-
-    private void addBatch() {
-        if (!started && generation.deletes()) {
-            // The scan has its snapshot by now. Once the feed has caught up, no delete that it reports can be in it.
-            try {
-                feed.verify();
-            } catch (Exception e) {
-                throw new Overtaken();
-            }
-            generation.removals().hold();
-        }
-        started = true;
-        generation.addScanned(batch);
-        batch.clear();
     }
 
     /** The filter was dropped while it was being built, through no fault of the scan. */
-    static final class Overtaken extends GuardException {
-        Overtaken() {
+    public static final class Overtaken extends GuardException {
+        public Overtaken() {
             super("The write hooks were interrupted during the scan");
         }
     }

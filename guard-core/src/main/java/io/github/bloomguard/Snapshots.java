@@ -57,7 +57,7 @@ final class Snapshots {
         }
         serving.removals().hold();
         try {
-            String position = feed.position();
+            Position position = feed.position();
             // The position is this filter's only if the filter was trusted both before and after it was read.
             if (position != null && generations.serving() == serving && serving.isInOnePiece()) {
                 write(serving, position);
@@ -68,7 +68,7 @@ final class Snapshots {
     }
 
     /** Replaces the file in one step, so that a crash or a full disk leaves the former one whole. */
-    private void write(Generation generation, String position) {
+    private void write(Generation generation, Position position) {
         String note = String.join(
                 "\n",
                 VERSION,
@@ -76,7 +76,7 @@ final class Snapshots {
                 Long.toString(generation.allotment().capacity()),
                 Long.toString(generation.keys()),
                 Long.toString(generation.bias()),
-                position);
+                position.toString());
         try {
             Files.createDirectories(directory);
             deleteParts();
@@ -118,7 +118,9 @@ final class Snapshots {
             Generation loaded = new Generation(stored.read(allotment.bytes()), allotment);
             loaded.count(Long.parseLong(note[3]));
             loaded.setBias(Long.parseLong(note[4]));
-            require(feed.rewind(note[5]), "It is of another database or table, or the server has restarted since");
+            require(
+                    feed.rewind(Position.parse(note[5])),
+                    "It is of another database or table, or the server has restarted since");
             allotment = null;
             return loaded;
         } catch (IOException | RuntimeException e) {

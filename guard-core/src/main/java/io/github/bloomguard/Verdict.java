@@ -20,6 +20,8 @@ public enum Verdict {
     NO_LEASE,
     /** The journal could not be read in time. */
     NO_SYNC,
+    /** The filter is kept in a store that did not answer in time, or has lost some of it. */
+    NO_STORE,
     /** The key is absent, but the method may reject this call, as for want of a transaction, and must get to do so. */
     METHOD_RULE
 }

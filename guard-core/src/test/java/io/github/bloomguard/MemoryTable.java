@@ -71,12 +71,12 @@ final class MemoryTable implements KeySource, ChangeFeed {
     }
 
     @Override
-    public String position() {
-        return "the end";
+    public Position position() {
+        return Position.below("memory", 1);
     }
 
     @Override
-    public boolean rewind(String position) {
+    public boolean rewind(Position position) {
         return true;
     }
 }

@@ -3,6 +3,7 @@ package io.github.bloomguard.jdbc.postgres;
 import static io.github.bloomguard.jdbc.postgres.Sql.literal;
 
 import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.Position;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,22 +46,23 @@ final class Journal {
         return coverage;
     }
 
-    synchronized String position() {
-        return origin() + cursor;
+    /** A snapshot is written as a position is. */
+    synchronized Position position() {
+        return Position.parse(cursor + ':' + origin());
     }
 
     /** Ends this, and returns a reading that goes on from a position, unless that is of another lineage or key. */
     @Nullable
-    Journal rewound(String position) {
-        if (!position.startsWith(origin())) {
+    Journal rewound(Position to) {
+        if (!to.origin().equals(origin())) {
             return null;
         }
-        end("the guard is loading its snapshot");
-        return new Journal(key, watch, listener, position.substring(origin().length()));
+        end("the guard is loading a stored filter");
+        return new Journal(key, watch, listener, to.low() + ":" + to.high() + ":" + to.open());
     }
 
     private String origin() {
-        return watch.lineage() + '\n' + key.encoding() + '\n';
+        return watch.lineage() + ' ' + key.encoding();
     }
 
     boolean hasEnded() {

@@ -2,6 +2,7 @@ package io.github.bloomguard.jdbc.postgres;
 
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.Position;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.table.KeyColumns;
@@ -74,13 +75,18 @@ final class PostgresFeed implements ChangeFeed {
     }
 
     @Override
-    public @Nullable String position() {
+    public @Nullable Position position() {
         Journal current = journal;
         return current == null ? null : current.position();
     }
 
     @Override
-    public boolean rewind(String position) {
+    public boolean hasJournal() {
+        return true;
+    }
+
+    @Override
+    public boolean rewind(Position position) {
         Journal rewound = journal == null ? null : journal.rewound(position);
         if (rewound != null) {
             journal = rewound;
