@@ -24,6 +24,7 @@
     <module>test-servers</module>
     <module>guard-jdbc</module>
     <module>guard-spring</module>
+    <module>guard-redis</module>
     <module>boot4-tests</module>
     <module>sample-shop</module>
     <module>benchmarks</module>
