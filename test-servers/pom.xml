@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>test-servers</artifactId>
-  <description>Throwaway PostgreSQL and PgBouncer servers for tests and benchmarks. Not published.</description>
+  <description>Throwaway PostgreSQL, PgBouncer and Redis servers for tests and benchmarks. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>

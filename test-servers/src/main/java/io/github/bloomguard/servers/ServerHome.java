@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,12 +48,20 @@ final class ServerHome implements AutoCloseable {
 
     /** Makes a home for a server that shuts down on {@code stopSignal} without waiting for its clients. */
     static ServerHome create(String name, String stopSignal) {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        try {
             Path folder = Files.createTempDirectory("bloom-guard-" + name + "-");
-            ServerHome home = new ServerHome(folder, free.getLocalPort(), stopSignal);
+            ServerHome home = new ServerHome(folder, freePort(), stopSignal);
             OPEN.add(home);
             handOver(folder);
             return home;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static int freePort() {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -97,6 +106,11 @@ final class ServerHome implements AutoCloseable {
 
     /** Starts the server as a child of this JVM and waits until {@code jdbcUrl} accepts a connection. */
     void start(Path program, List<String> arguments, String jdbcUrl) {
+        start(program, arguments, () -> accepts(jdbcUrl));
+    }
+
+    /** Starts the server as a child of this JVM and waits until it is ready. */
+    void start(Path program, List<String> arguments, BooleanSupplier ready) {
         Path log = resolve("server.log");
         ProcessBuilder builder = builder(asOwner(program, arguments))
                 .redirectErrorStream(true)
@@ -106,7 +120,7 @@ final class ServerHome implements AutoCloseable {
             Process process = builder.start();
             server = process;
             int launches = 1;
-            while (!accepts(jdbcUrl)) {
+            while (!ready.getAsBoolean()) {
                 if (System.nanoTime() - deadline > 0 || (!process.isAlive() && launches == 10)) {
                     throw new IllegalStateException(program + " did not start:\n" + Files.readString(log));
                 }
@@ -124,11 +138,19 @@ final class ServerHome implements AutoCloseable {
         }
     }
 
+    /** Sends a signal to the server, if it runs. */
+    synchronized void signal(String name) {
+        Process process = server;
+        if (process != null && process.isAlive()) {
+            run(List.of("sh", "-c", "kill -s " + name + " " + process.pid()));
+        }
+    }
+
     synchronized void stop() {
         Process process = server;
         if (process != null && process.isAlive()) {
             // Java can send only TERM and KILL, and on TERM PostgreSQL waits for its clients.
-            run(List.of("sh", "-c", "kill -s " + stopSignal + " " + process.pid()));
+            signal(stopSignal);
             process.onExit()
                     .completeOnTimeout(process, PATIENCE_SECONDS, TimeUnit.SECONDS)
                     .join();
@@ -168,7 +190,7 @@ final class ServerHome implements AutoCloseable {
         return builder;
     }
 
-    /** Both servers refuse to run as root. Unlike su, setpriv replaces itself, so the process id is the server's. */
+    /** PostgreSQL and PgBouncer refuse to run as root. Unlike su, setpriv replaces itself, so the process id is the server's. */
     private static List<String> asOwner(Path program, List<String> arguments) {
         List<String> command = new ArrayList<>();
         if (ROOT) {
