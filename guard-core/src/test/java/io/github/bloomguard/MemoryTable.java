@@ -14,9 +14,11 @@ final class MemoryTable implements KeySource, ChangeFeed {
     final AtomicInteger confirmations = new AtomicInteger();
     volatile Listener listener;
     volatile long estimate = -1;
+    volatile Runnable beforeScan = () -> {};
     volatile Runnable halfwayThroughScan = () -> {};
     volatile Runnable afterScan = () -> {};
     volatile Runnable onConfirm = () -> {};
+    volatile Runnable afterPosition = () -> {};
 
     void insert(Object key) {
         rows.add(key);
@@ -36,6 +38,7 @@ final class MemoryTable implements KeySource, ChangeFeed {
     @Override
     public void scan(Consumer<Object> keys) {
         scans.incrementAndGet();
+        beforeScan.run();
         List<Object> snapshot = List.copyOf(rows);
         snapshot.subList(0, snapshot.size() / 2).forEach(keys);
         halfwayThroughScan.run();
@@ -72,6 +75,7 @@ final class MemoryTable implements KeySource, ChangeFeed {
 
     @Override
     public Position position() {
+        afterPosition.run();
         return Position.below("memory", 1);
     }
 
