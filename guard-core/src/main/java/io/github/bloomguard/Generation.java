@@ -3,6 +3,7 @@ package io.github.bloomguard;
 import io.github.bloomguard.filter.DeletingFilter;
 import io.github.bloomguard.filter.Filter;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ final class Generation {
     private final Filter filter;
     private final Allotment allotment;
     private final AtomicLong keys = new AtomicLong();
+    private final AtomicBoolean askedForSuccessor = new AtomicBoolean();
     private final Removals removals = new Removals(this::remove);
     private volatile @Nullable Overflow overflow;
     private boolean discarded;
@@ -117,6 +119,11 @@ final class Generation {
     boolean count(long added) {
         long total = keys.addAndGet(added);
         return isCrowded(total) && !isCrowded(total - added);
+    }
+
+    /** True only once: deletes let a filter become crowded again and again, and each request would end a back-off. */
+    boolean askForSuccessor() {
+        return askedForSuccessor.compareAndSet(false, true);
     }
 
     boolean isCrowded() {

@@ -31,13 +31,16 @@ final class Generations {
         return pair.building;
     }
 
-    /** Adds a written key, and returns whether it made the serving filter crowded with no successor under way. */
+    /** Adds a written key, and returns whether it made the serving filter crowded with no successor yet requested. */
     boolean add(Object key) {
         Pair current = pair;
         if (current.building != null) {
             current.building.add(key);
         }
-        return current.serving != null && current.serving.add(key) && current.building == null;
+        return current.serving != null
+                && current.serving.add(key)
+                && current.building == null
+                && current.serving.askForSuccessor();
     }
 
     void remove(Object key) {

@@ -174,4 +174,22 @@ class MaintenanceTest {
             resume.complete(null);
         }
     }
+
+    @Test
+    void churnAtTheEdgeOfCrowdingDoesNotCutABackOffShort() throws Exception {
+        start(table, 0, GuardSettings.DEFAULTS.withFilter(FilterKind.COUNTING));
+        table.halfwayThroughScan = () -> {
+            throw new IllegalStateException();
+        };
+        LongStream.rangeClosed(0, 9_000).forEach(table::insert);
+        executor.settle();
+        assertThat(table.scans).hasValue(2);
+
+        for (int round = 0; round < 20; round++) {
+            table.listener.deleted(0L);
+            table.insert(0L);
+            executor.settle();
+        }
+        assertThat(table.scans).hasValue(2);
+    }
 }
