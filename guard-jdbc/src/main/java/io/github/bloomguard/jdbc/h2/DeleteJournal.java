@@ -19,6 +19,9 @@ import org.h2.table.Table;
 final class DeleteJournal {
     private static final int BATCH = 10_000;
 
+    /** The journal is on the heap. Further keys stay in the filter, until the guard sees that its table has shrunk. */
+    private static final int MAX_KEYS = 100_000;
+
     private final OwnPool pool;
     private final TableName name;
 
@@ -34,8 +37,10 @@ final class DeleteJournal {
     /** Runs in the writer's transaction. If it fails, the key stays in the filter, which harms nobody. */
     void write(Connection writer, Object key) {
         try (PreparedStatement insert = writer.prepareStatement("INSERT INTO " + name.sql() + " VALUES (?)")) {
-            insert.setString(1, (key instanceof String ? "s" : key instanceof UUID ? "u" : "n") + key);
-            insert.executeUpdate();
+            if (size(H2Engine.database(writer)) < MAX_KEYS) {
+                insert.setString(1, (key instanceof String ? "s" : key instanceof UUID ? "u" : "n") + key);
+                insert.executeUpdate();
+            }
         } catch (SQLException unrecorded) {
             // The writer has no rights on the journal, or someone has dropped it.
         }
@@ -43,8 +48,7 @@ final class DeleteJournal {
 
     /** Gives each committed key once. It is taken out before it is given, so a failure can lose it but not repeat it. */
     synchronized void drain(Database database, Consumer<Object> deleted) throws SQLException {
-        Table table = H2Engine.find(database, name);
-        int given = table == null || table.getRowCountApproximation(null) == 0 ? 0 : BATCH;
+        int given = size(database) == 0 ? 0 : BATCH;
         while (given == BATCH) {
             try (Connection connection = pool.getConnection();
                     Statement statement = connection.createStatement()) {
@@ -65,6 +69,12 @@ final class DeleteJournal {
         } catch (SQLException inUse) {
             // It goes when the database closes.
         }
+    }
+
+    /** Counts uncommitted keys too. */
+    private long size(Database database) {
+        Table table = H2Engine.find(database, name);
+        return table == null ? 0 : table.getRowCountApproximation(null);
     }
 
     private static Object decode(String text) {
