@@ -30,6 +30,8 @@ class PropertyMetadataTest {
         assertThat(defaults)
                 .containsEntry("mode", "enforce")
                 .containsEntry("false-positive-rate", 0.001)
+                .containsEntry("filter", "bloom")
+                .containsEntry("store", "memory")
                 .containsEntry("write-hooks", "database")
                 .containsEntry("initialize-schema", "embedded")
                 .containsKey("guards");

@@ -3,6 +3,8 @@ package io.github.bloomguard.spring.autoconfigure;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.MemoryBudget;
+import io.github.bloomguard.Store;
+import io.github.bloomguard.filter.FilterKind;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.spring.GuardReport;
 import java.util.HashMap;
@@ -22,6 +24,8 @@ import org.springframework.util.unit.DataSize;
  *
  * @param mode Whether guards stop absent keys, only compare their answers with the real results, or are off.
  * @param falsePositiveRate Share of absent keys that may go through, from 1e-9 to 0.5.
+ * @param filter Kind of filter. A deleted key leaves a counting or cuckoo filter without a rebuild.
+ * @param store Where filters are kept: on the heap, or in Redis, which needs the module guard-redis.
  * @param writeHooks How guards learn of new keys: from triggers, or from this one instance's own writes.
  * @param maxMemory Memory for all filters together, such as 256MB. Defaults to a quarter of the heap.
  * @param warmUp Whether start-up waits for the filters, or calls go through until they are built.
@@ -33,6 +37,8 @@ import org.springframework.util.unit.DataSize;
 record BloomGuardProperties(
         @DefaultValue("enforce") Mode mode,
         @DefaultValue("0.001") double falsePositiveRate,
+        @DefaultValue("bloom") FilterKind filter,
+        @DefaultValue("memory") StoreKind store,
         @DefaultValue("database") WriteHooks writeHooks,
         @Nullable DataSize maxMemory,
         @DefaultValue("blocking") WarmUp warmUp,
@@ -51,6 +57,11 @@ record BloomGuardProperties(
         OFF
     }
 
+    enum StoreKind {
+        MEMORY,
+        REDIS
+    }
+
     enum WarmUp {
         BLOCKING,
         BACKGROUND
@@ -66,6 +77,8 @@ record BloomGuardProperties(
      *
      * @param mode Whether this guard stops absent keys.
      * @param falsePositiveRate Share of absent keys that may go through this guard.
+     * @param filter Kind of this guard's filter.
+     * @param store Where this guard's filter is kept.
      * @param writeHooks How this guard learns of new keys.
      * @param warmUp Whether start-up waits for this guard's filter.
      * @param snapshotDirectory Directory in which this guard's filter is kept. Empty for none.
@@ -73,6 +86,8 @@ record BloomGuardProperties(
     record Overrides(
             @Nullable Mode mode,
             @Nullable Double falsePositiveRate,
+            @Nullable FilterKind filter,
+            @Nullable StoreKind store,
             @Nullable WriteHooks writeHooks,
             @Nullable WarmUp warmUp,
             @Nullable String snapshotDirectory) {}
@@ -96,20 +111,27 @@ record BloomGuardProperties(
     /**
      * The settings of those guards that are not off. Refuses an entry under {@code guards} that names no one guard,
      * unless it may be meant for the guard of a mocked bean.
+     *
+     * @param redis gives the store for the named guard, and is asked only for a guard that wants it
      */
-    Map<String, Chosen> settingsOf(Set<String> names, boolean someMocked, MemoryBudget memory) {
+    Map<String, Chosen> settingsOf(
+            Set<String> names, boolean someMocked, MemoryBudget memory, Function<String, Store> redis) {
         Map<String, Chosen> settings = new HashMap<>();
         for (String name : names) {
             Mode own = valueOf(name, names, Overrides::mode, mode);
             if (own != Mode.OFF) {
-                String directory = valueOf(
-                        name, names, Overrides::snapshotDirectory, Objects.requireNonNullElse(snapshotDirectory, ""));
+                boolean inRedis = valueOf(name, names, Overrides::store, store) == StoreKind.REDIS;
+                // The shared directory is for the filters on the heap. A guard's own is for its store to refuse.
+                String shared = inRedis ? "" : Objects.requireNonNullElse(snapshotDirectory, "");
+                String directory = valueOf(name, names, Overrides::snapshotDirectory, shared);
                 settings.put(
                         name,
                         new Chosen(
                                 GuardSettings.DEFAULTS
                                         .withFalsePositiveRate(
                                                 valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate))
+                                        .withFilter(valueOf(name, names, Overrides::filter, filter))
+                                        .withStore(inRedis ? redis.apply(name) : Store.MEMORY)
                                         .withMemory(memory)
                                         .withSnapshotDirectory(SnapshotDirectory.prepare(name, directory)),
                                 own == Mode.SHADOW ? GuardReport.Mode.SHADOW : GuardReport.Mode.ENFORCE,

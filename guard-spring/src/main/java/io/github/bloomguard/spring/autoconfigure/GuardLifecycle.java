@@ -3,6 +3,7 @@ package io.github.bloomguard.spring.autoconfigure;
 import io.github.bloomguard.Caller;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.MemoryBudget;
+import io.github.bloomguard.Store;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.table.KeyColumns;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.BeanNameAware;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -91,7 +93,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         GuardedMethod.Found found = GuardedMethod.findAll(beans, advisor);
         List<GuardedMethod> methods = found.methods();
         if (methods.isEmpty()) {
-            properties.settingsOf(Set.of(), found.someMocked(), memory);
+            properties.settingsOf(Set.of(), found.someMocked(), memory, this::redisFor);
             return Map.of();
         }
         Sources sources = new Sources(beans);
@@ -109,7 +111,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         }
         Map<Subject, String> names = Subject.names(subjects);
         Map<String, Chosen> settings =
-                properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked(), memory);
+                properties.settingsOf(new LinkedHashSet<>(names.values()), found.someMocked(), memory, this::redisFor);
 
         Map<Subject, ApplicationFeed> feeds = startApplicationHooks(subjects, names, settings.keySet(), sources);
 
@@ -155,6 +157,18 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
                 .sorted()
                 .toList());
         return guards;
+    }
+
+    private Store redisFor(String guard) {
+        String[] stores = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, Store.class);
+        if (stores.length == 0) {
+            throw new GuardException(guard + " has store=redis, but the application has no Redis store."
+                    + " Add the dependency io.github.bloomguard:guard-redis, or use store=memory.");
+        }
+        for (String store : stores) {
+            beans.registerDependentBean(store, beanName);
+        }
+        return beans.getBean(Store.class);
     }
 
     /** Returns the feeds of those guards that take their keys from the application. */
