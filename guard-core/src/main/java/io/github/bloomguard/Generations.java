@@ -1,6 +1,7 @@
 package io.github.bloomguard;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The filter that serves lookups, the one being built to replace it, and the hand-over between them. */
@@ -18,6 +19,7 @@ final class Generations {
     private record Pair(
             @Nullable Generation serving, @Nullable Generation building) {}
 
+    private final AtomicLong revision = new AtomicLong();
     private volatile Pair pair = new Pair(null, null);
     private boolean closed;
 
@@ -31,16 +33,23 @@ final class Generations {
         return pair.building;
     }
 
+    /** Grows after each change, so whoever reads it and then probes has seen every change that it counts. */
+    long revision() {
+        return revision.get();
+    }
+
     /** Adds a written key, and returns whether it made the serving filter crowded with no successor yet requested. */
     boolean add(Object key) {
         Pair current = pair;
         if (current.building != null) {
             current.building.add(key);
         }
-        return current.serving != null
+        boolean wantsSuccessor = current.serving != null
                 && current.serving.add(key)
                 && current.building == null
                 && current.serving.askForSuccessor();
+        revision.incrementAndGet();
+        return wantsSuccessor;
     }
 
     void remove(Object key) {
@@ -88,6 +97,7 @@ final class Generations {
     private void replace(@Nullable Generation serving, @Nullable Generation building) {
         Pair former = pair;
         pair = new Pair(serving, building);
+        revision.incrementAndGet();
         for (Generation old : Arrays.asList(former.serving, former.building)) {
             if (old != null && old != serving && old != building) {
                 old.discard();

@@ -25,7 +25,7 @@ public final class Guard implements AutoCloseable {
     /*
      * A lookup probes the filter twice. The first probe lets present keys go without any further cost. Only a miss
      * makes the feed confirm that it is up to date, which may take a round trip, and only a probe made after that
-     * confirmation can prove a key absent.
+     * confirmation can prove a key absent. The second probe is spared if the filter has not changed since the first.
      */
 
     private final String name;
@@ -97,11 +97,16 @@ public final class Guard implements AutoCloseable {
         if (suspended || key == null || canonical == null || view == null) {
             return unjudged(canonical);
         }
+        long revision = view.revision();
         Verdict first = view.probe(canonical);
         if (!needsConfirming(first, canonical, key, comparison)) {
             return first;
         }
-        return confirmed(confirm(caller), view, first, canonical, key, comparison);
+        Verdict confirmation = confirm(caller);
+        if (first == Verdict.ABSENT && revision != StoredFilter.View.UNTRACKED && revision == view.revision()) {
+            return confirmation;
+        }
+        return confirmed(confirmation, view, first, canonical, key, comparison);
     }
 
     /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */

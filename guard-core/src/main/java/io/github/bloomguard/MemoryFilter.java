@@ -27,6 +27,11 @@ final class MemoryFilter implements StoredFilter, StoredFilter.View {
     }
 
     @Override
+    public long revision() {
+        return generations.revision();
+    }
+
+    @Override
     public Verdict probe(Object key) {
         Generation serving = generations.serving();
         if (serving == null) {

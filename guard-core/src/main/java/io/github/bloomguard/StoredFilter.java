@@ -19,6 +19,13 @@ public interface StoredFilter extends AutoCloseable {
 
     /** What a lookup consults. */
     interface View {
+        /** The {@link #revision} of a filter that can change unseen. */
+        long UNTRACKED = -1;
+
+        /** Grows once a key has been added or the filter replaced. While it stays the same, a miss stays a miss. */
+        default long revision() {
+            return UNTRACKED;
+        }
 
         /** Returns {@code MAYBE_PRESENT}, {@code ABSENT} for a miss that has yet to be confirmed, or a doubt. */
         Verdict probe(Object key);

@@ -82,6 +82,14 @@ class GuardTest {
     }
 
     @Test
+    void aMissInAFilterThatIsDroppedBeforeTheConfirmationProvesNothing() throws Exception {
+        start(2);
+        table.rows.add(5L);
+        table.onConfirm = () -> table.listener.lost("a gap");
+        assertThat(check(5L)).isIn(NOT_READY, MAYBE_PRESENT);
+    }
+
+    @Test
     void manyKeysShareOneConfirmationAndPresentKeysNeedNone() throws Exception {
         start(2);
         check(1L);

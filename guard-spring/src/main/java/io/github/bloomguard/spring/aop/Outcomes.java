@@ -64,6 +64,10 @@ record Outcomes(Answer answer, InnerAdvice inner) {
             runIf(awaited, () -> ofException(call, thrown), action);
             throw thrown;
         }
+        if (awaited == Outcome.ABSENT && result instanceof Optional<?> row && row.isPresent()) {
+            // The commonest result, often from a cache, is spared the tests for interfaces below.
+            return result;
+        }
         Class<?> declared = call.getMethod().getReturnType();
         if (declared == Stream.class && result instanceof Stream<?> rows) {
             return WatchedStream.of(

@@ -13,6 +13,10 @@ record KnownPaging(Set<String> properties) implements Predicate<@Nullable Object
     @Override
     public boolean test(@Nullable Object[] arguments) {
         for (Object argument : arguments) {
+            // Testing for a class is several times as fast as failing a test for an interface.
+            if (argument instanceof String || argument instanceof Number) {
+                continue;
+            }
             if (isOutOfRange(argument)) {
                 return false;
             }
