@@ -1,5 +1,7 @@
 package io.github.bloomguard.benchmarks;
 
+import io.github.bloomguard.benchmarks.filters.Billion;
+import io.github.bloomguard.benchmarks.filters.FilterSpeed;
 import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
 import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
@@ -11,6 +13,10 @@ import java.util.TreeMap;
 /** Runs the benchmarks that are named on the command line. */
 public final class Main {
     private static final Map<String, Run> RUNS = new TreeMap<>(Map.of(
+            "filters",
+            FilterSpeed::run,
+            "billion",
+            Billion::run,
             "statements",
             StatementRate::run,
             "snapshot",

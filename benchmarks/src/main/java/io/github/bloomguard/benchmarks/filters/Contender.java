@@ -1,0 +1,232 @@
+package io.github.bloomguard.benchmarks.filters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import com.google.common.hash.BloomFilter;
+import com.google.common.hash.Funnel;
+import com.google.common.hash.Funnels;
+import com.google.common.hash.PrimitiveSink;
+import io.github.bloomguard.filter.Filter;
+import java.util.function.IntFunction;
+import org.apache.commons.collections4.bloomfilter.EnhancedDoubleHasher;
+import org.apache.commons.collections4.bloomfilter.Shape;
+import org.apache.commons.collections4.bloomfilter.SimpleBloomFilter;
+import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
+import org.fastfilter.bloom.BlockedBloom;
+
+/** The filters that are compared, each sized for a measured rate of 0.1%. */
+enum Contender {
+    BLOOM("Bloom Guard", true, keys -> new Ours(Filter.bloom(keys, Contender.RATE))),
+    GUAVA("Guava", true, Guava::new),
+    COMMONS("Commons Collections", false, Commons::new),
+    DATASKETCHES("DataSketches", false, DataSketches::new),
+    FASTFILTER("FastFilter BlockedBloom", false, FastFilter::new),
+    SCALABLE("our scalable, grown 100 times", true, keys -> new Ours(Filter.scalable(keys / 100, Contender.RATE))),
+    COUNTING("our counting", true, keys -> new Ours(Filter.counting(keys, Contender.RATE))),
+    CUCKOO("our cuckoo", true, keys -> new Ours(Filter.cuckoo(keys, Contender.RATE)));
+
+    private static final double RATE = 0.001;
+
+    /** A library that leaves hashing to its caller gets the hash that we use. */
+    private static final Hasher64 XXH3 = Hashing.xxh3_64(1);
+
+    final String title;
+    final boolean threadSafe;
+
+    @SuppressWarnings("ImmutableEnumChecker") // The factories have no state.
+    final IntFunction<Subject> factory;
+
+    Contender(String title, boolean threadSafe, IntFunction<Subject> factory) {
+        this.title = title;
+        this.threadSafe = threadSafe;
+        this.factory = factory;
+    }
+
+    /** A JVM times one contender, so these calls have one target and are inlined. */
+    interface Subject {
+        void add(long key);
+
+        void add(String key);
+
+        boolean mightContain(long key);
+
+        boolean mightContain(String key);
+
+        long bits();
+    }
+
+    record Ours(Filter filter) implements Subject {
+        @Override
+        public void add(long key) {
+            filter.add(key);
+        }
+
+        @Override
+        public void add(String key) {
+            filter.add(key);
+        }
+
+        @Override
+        public boolean mightContain(long key) {
+            return filter.mightContain(key);
+        }
+
+        @Override
+        public boolean mightContain(String key) {
+            return filter.mightContain(key);
+        }
+
+        @Override
+        public long bits() {
+            return filter.bytes() * Byte.SIZE;
+        }
+    }
+
+    private record Guava(BloomFilter<Object> filter) implements Subject {
+        Guava(int keys) {
+            this(BloomFilter.create(LongOrString.FUNNEL, keys, RATE));
+        }
+
+        @Override
+        public void add(long key) {
+            filter.put(key);
+        }
+
+        @Override
+        public void add(String key) {
+            filter.put(key);
+        }
+
+        @Override
+        public boolean mightContain(long key) {
+            return filter.mightContain(key);
+        }
+
+        @Override
+        public boolean mightContain(String key) {
+            return filter.mightContain(key);
+        }
+
+        @Override
+        public long bits() {
+            return filter.serializedSize() * Byte.SIZE;
+        }
+    }
+
+    /** Does what {@link Funnels#longFunnel} and {@link Funnels#stringFunnel} do, for a filter with keys of both types. */
+    private enum LongOrString implements Funnel<Object> {
+        FUNNEL;
+
+        @Override
+        public void funnel(Object key, PrimitiveSink sink) {
+            if (key instanceof Long number) {
+                sink.putLong(number);
+            } else {
+                sink.putString((String) key, UTF_8);
+            }
+        }
+    }
+
+    private record Commons(SimpleBloomFilter filter) implements Subject {
+        Commons(int keys) {
+            this(new SimpleBloomFilter(Shape.fromNP(keys, RATE)));
+        }
+
+        private static EnhancedDoubleHasher hasher(long hash) {
+            return new EnhancedDoubleHasher(hash, Long.rotateLeft(hash, 32) * 0x9E3779B97F4A7C15L);
+        }
+
+        @Override
+        public void add(long key) {
+            filter.merge(hasher(XXH3.hashLongToLong(key)));
+        }
+
+        @Override
+        public void add(String key) {
+            filter.merge(hasher(XXH3.hashCharsToLong(key)));
+        }
+
+        @Override
+        public boolean mightContain(long key) {
+            return filter.contains(hasher(XXH3.hashLongToLong(key)));
+        }
+
+        @Override
+        public boolean mightContain(String key) {
+            return filter.contains(hasher(XXH3.hashCharsToLong(key)));
+        }
+
+        @Override
+        public long bits() {
+            return filter.getShape().getNumberOfBits();
+        }
+    }
+
+    private record DataSketches(org.apache.datasketches.filters.bloomfilter.BloomFilter filter) implements Subject {
+        DataSketches(int keys) {
+            this(BloomFilterBuilder.createByAccuracy(keys, RATE));
+        }
+
+        @Override
+        public void add(long key) {
+            filter.update(key);
+        }
+
+        @Override
+        public void add(String key) {
+            filter.update(key);
+        }
+
+        @Override
+        public boolean mightContain(long key) {
+            return filter.query(key);
+        }
+
+        @Override
+        public boolean mightContain(String key) {
+            return filter.query(key);
+        }
+
+        @Override
+        public long bits() {
+            return filter.getCapacity();
+        }
+    }
+
+    private record FastFilter(BlockedBloom filter) implements Subject {
+        /** It takes a size, not a rate. */
+        private static final int BITS_A_KEY = 22;
+
+        /** Its only factory takes keys, so one key is given all the bits. */
+        FastFilter(int keys) {
+            this(BlockedBloom.construct(new long[1], Math.multiplyExact(keys, BITS_A_KEY)));
+        }
+
+        @Override
+        public void add(long key) {
+            filter.add(key);
+        }
+
+        @Override
+        public void add(String key) {
+            filter.add(XXH3.hashCharsToLong(key));
+        }
+
+        @Override
+        public boolean mightContain(long key) {
+            return filter.mayContain(key);
+        }
+
+        @Override
+        public boolean mightContain(String key) {
+            return filter.mayContain(XXH3.hashCharsToLong(key));
+        }
+
+        @Override
+        public long bits() {
+            return filter.getBitCount();
+        }
+    }
+}
