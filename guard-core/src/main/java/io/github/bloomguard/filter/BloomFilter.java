@@ -5,6 +5,7 @@ import static io.github.bloomguard.filter.Words.WORD;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.lang.invoke.VarHandle;
 
 /** A Bloom filter that sets four bits in each of a few independent 64-bit words. */
 final class BloomFilter extends HashedFilter implements MergeableFilter {
@@ -31,8 +32,13 @@ final class BloomFilter extends HashedFilter implements MergeableFilter {
         this.probes = probes;
     }
 
+    /** An atomic write waits for its word alone. Reading all words first lets their cache misses overlap. */
     @Override
     boolean put(long hash) {
+        return missingBits(hash) != 0 && set(hash);
+    }
+
+    private boolean set(long hash) {
         long[] words = this.words;
         boolean changed = false;
         for (int probe = 0; probe < probes; probe++) {
@@ -46,7 +52,6 @@ final class BloomFilter extends HashedFilter implements MergeableFilter {
         return changed;
     }
 
-    /** An atomic write waits for its word alone. Reading all words first lets their cache misses overlap. */
     @Override
     void putAll(long[] hashes, int count) {
         int missing = 0;
@@ -55,30 +60,63 @@ final class BloomFilter extends HashedFilter implements MergeableFilter {
             hashes[missing] = hash;
             missing += missingBits(hash) == 0 ? 0 : 1;
         }
-        super.putAll(hashes, missing);
+        for (int key = 0; key < missing; key++) {
+            set(hashes[key]);
+        }
     }
 
+    /** The first two probes are spelled out: a loop here, even one that is seldom reached, slows the caller's own loop. */
     @Override
     boolean test(long hash) {
-        return missingBits(words, hash) == 0 && passesLaterProbes(hash);
+        long[] words = this.words;
+        if (missingBits(words, hash) != 0) {
+            return false;
+        }
+        if (probes == 1) {
+            return true;
+        }
+        long second = BloomLayout.next(hash);
+        return missingBits(words, second) == 0 && (probes == 2 || passesLaterProbes(second));
     }
 
-    /** The first pass has no branch to mispredict, so the processor keeps many loads under way. */
+    /**
+     * Each round makes one probe for all keys that are left. It has no branch that depends on a word, so the processor
+     * keeps many loads under way. One fence stands in for making each of them volatile.
+     */
     @Override
     void testAll(long[] hashes, int count, boolean[] answers, int offset) {
         long[] words = this.words;
+        long[] loaded = new long[count];
+        int[] positions = new int[count];
         for (int key = 0; key < count; key++) {
-            answers[offset + key] = missingBits(words, hashes[key]) == 0;
+            positions[key] = offset + key;
         }
-        for (int key = 0; key < count; key++) {
-            if (answers[offset + key]) {
-                answers[offset + key] = passesLaterProbes(hashes[key]);
+        VarHandle.fullFence();
+        int left = count;
+        for (int probe = 0; probe < probes; probe++) {
+            for (int key = 0; key < left; key++) {
+                loaded[key] = words[BloomLayout.index(hashes[key], words.length)];
             }
+            int passed = 0;
+            for (int key = 0; key < left; key++) {
+                long missing = BloomLayout.mask(hashes[key]) & ~loaded[key];
+                hashes[passed] = hashes[key];
+                positions[passed] = positions[key];
+                passed += Long.numberOfTrailingZeros(missing) / Long.SIZE;
+            }
+            left = passed;
+            for (int key = 0; key < left; key++) {
+                hashes[key] = BloomLayout.next(hashes[key]);
+            }
+        }
+        VarHandle.acquireFence();
+        for (int key = 0; key < left; key++) {
+            answers[positions[key]] = true;
         }
     }
 
     private boolean passesLaterProbes(long hash) {
-        for (int probe = 1; probe < probes; probe++) {
+        for (int probe = 2; probe < probes; probe++) {
             hash = BloomLayout.next(hash);
             if (missingBits(words, hash) != 0) {
                 return false;
@@ -138,7 +176,7 @@ final class BloomFilter extends HashedFilter implements MergeableFilter {
         for (int index = 0; index < sample; index++) {
             set += Long.bitCount(words[index]);
         }
-        double chanceOfOneBit = (1 - Math.pow(1 - 1.0 / Long.SIZE, BloomLayout.BITS_PER_PROBE)) / words.length;
+        double chanceOfOneBit = (double) BloomLayout.BITS_PER_PROBE / Long.SIZE / words.length;
         return Math.round(Math.log1p(-set / sample / Long.SIZE) / Math.log1p(-chanceOfOneBit) / probes);
     }
 
@@ -147,7 +185,7 @@ final class BloomFilter extends HashedFilter implements MergeableFilter {
         int sample = Math.min(words.length, SAMPLE);
         double passes = 0;
         for (int index = 0; index < sample; index++) {
-            passes += Math.pow((double) Long.bitCount(words[index]) / Long.SIZE, BloomLayout.BITS_PER_PROBE);
+            passes += BloomLayout.passRateOfWord(Long.bitCount(words[index]));
         }
         return Math.pow(passes / sample, probes);
     }

@@ -16,8 +16,14 @@ record BloomLayout(int words, int probes) {
     /** The rate of a filter of few words swings with how its keys fall; these absorb that. */
     private static final int SPARE_WORDS = 32;
 
+    /** Beyond this, 32 bits of hash would favour some words. Up to it they save a wide multiplication. */
+    private static final int MAX_WORDS_FOR_32_BITS = 1 << 27;
+
     /** The chance that a probe passes a word in which {@code index} probes have set their bits. */
     private static final double[] PASS_RATE = passRates(256);
+
+    /** Words with four bits set. Stored filters depend on them. */
+    private static final long[] PATTERNS = patterns(1_024);
 
     static BloomLayout of(long capacity, double rate) {
         Sizing.check(capacity, rate);
@@ -58,12 +64,38 @@ record BloomLayout(int words, int probes) {
 
     /** The word of a probe, from the hash's high bits. */
     static int index(long hash, int words) {
-        return (int) Math.multiplyHigh(hash >>> 1, 2L * words);
+        return words <= MAX_WORDS_FOR_32_BITS
+                ? (int) (((hash >>> 32) * words) >>> 32)
+                : (int) Math.multiplyHigh(hash >>> 1, 2L * words);
     }
 
-    /** The four bits of a probe, from the hash's low 24 bits. A shift uses only the low six bits of its distance. */
+    /**
+     * The four bits of a probe, from the hash's low 16 bits: ten choose a pattern and six rotate it. That takes a third
+     * of the instructions of four shifts.
+     */
     static long mask(long hash) {
-        return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12) | 1L << (hash >>> 18);
+        return Long.rotateLeft(PATTERNS[((int) hash >>> 6) & (PATTERNS.length - 1)], (int) hash);
+    }
+
+    /** The chance that a probe passes a word in which so many bits are set. */
+    static double passRateOfWord(int set) {
+        double rate = 1;
+        for (int bit = 0; bit < BITS_PER_PROBE; bit++) {
+            rate *= (double) Math.max(0, set - bit) / (Long.SIZE - bit);
+        }
+        return rate;
+    }
+
+    private static long[] patterns(int count) {
+        KeyHasher numbers = new KeyHasher(0);
+        long[] patterns = new long[count];
+        long drawn = 0;
+        for (int pattern = 0; pattern < count; pattern++) {
+            while (Long.bitCount(patterns[pattern]) < BITS_PER_PROBE) {
+                patterns[pattern] |= 1L << numbers.hash(drawn++);
+            }
+        }
+        return patterns;
     }
 
     /** The hash of the next probe. */
@@ -105,13 +137,15 @@ record BloomLayout(int words, int probes) {
         for (int taken = 1; taken < length; taken++) {
             for (int bit = 0; bit < BITS_PER_PROBE; bit++) {
                 for (int set = Long.SIZE; set > 0; set--) {
+                    // The probe's earlier bits are among those set, and this one is none of them.
                     chanceOfBitsSet[set] =
-                            (chanceOfBitsSet[set] * set + chanceOfBitsSet[set - 1] * (Long.SIZE - set + 1)) / Long.SIZE;
+                            (chanceOfBitsSet[set] * (set - bit) + chanceOfBitsSet[set - 1] * (Long.SIZE - set + 1))
+                                    / (Long.SIZE - bit);
                 }
                 chanceOfBitsSet[0] = 0;
             }
             for (int set = 1; set <= Long.SIZE; set++) {
-                rates[taken] += chanceOfBitsSet[set] * Math.pow((double) set / Long.SIZE, BITS_PER_PROBE);
+                rates[taken] += chanceOfBitsSet[set] * passRateOfWord(set);
             }
         }
         return rates;

@@ -40,6 +40,7 @@ abstract class HashedFilter implements Filter {
         }
     }
 
+    /** Sets the answers of the first {@code count} hashes that pass, and may overwrite the hashes. */
     void testAll(long[] hashes, int count, boolean[] answers, int offset) {
         for (int key = 0; key < count; key++) {
             answers[offset + key] = test(hashes[key]);

@@ -42,8 +42,12 @@ final class KeyHasher {
                 + key.getClass().getName());
     }
 
+    /** The finaliser of SplitMix64. A lookup is so short that XXH3's few more steps would be a fifth of it. */
     long hash(long key) {
-        return hasher.hashLongToLong(key);
+        long mixed = key + salt;
+        mixed = (mixed ^ (mixed >>> 30)) * 0xBF58476D1CE4E5B9L;
+        mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
+        return mixed ^ (mixed >>> 31);
     }
 
     long hash(CharSequence key) {

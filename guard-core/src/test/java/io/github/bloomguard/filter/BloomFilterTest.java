@@ -3,6 +3,7 @@ package io.github.bloomguard.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -42,6 +43,34 @@ class BloomFilterTest extends FilterContract {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Filter.bloom(Long.MAX_VALUE, 0.001))
                 .withMessageContaining("16 GiB");
+    }
+
+    @Test
+    void aUnionAnswersAsOneFilterOfAllTheKeysWould() throws IOException {
+        MergeableFilter whole = Filter.bloom(10_000, 0.01);
+        MergeableFilter even = whole.emptyCopy();
+        MergeableFilter odd = (MergeableFilter) Stored.read(Stored.bytesOf(whole));
+        for (long key = 0; key < 10_000; key++) {
+            whole.add(key);
+            (key % 2 == 0 ? even : odd).add(key);
+        }
+        even.merge(odd);
+        long[] asked = LongStream.range(0, 50_000).toArray();
+        assertThat(even.mightContainEach(asked)).isEqualTo(whole.mightContainEach(asked));
+        assertThat(odd.estimatedKeys()).isBetween(4_800L, 5_200L);
+        assertThat(whole.emptyCopy().estimatedKeys()).isZero();
+    }
+
+    @Test
+    void refusesAUnionThatWouldLoseKeys() {
+        MergeableFilter filter = new BloomFilter(new BloomLayout(100, 2), new KeyHasher(1));
+        assertThat(List.of(
+                        new BloomFilter(new BloomLayout(100, 2), new KeyHasher(2)),
+                        new BloomFilter(new BloomLayout(101, 2), new KeyHasher(1)),
+                        new BloomFilter(new BloomLayout(100, 1), new KeyHasher(1))))
+                .allSatisfy(other -> assertThatIllegalArgumentException()
+                        .isThrownBy(() -> filter.merge(other))
+                        .withMessageContaining("emptyCopy"));
     }
 
     @Test

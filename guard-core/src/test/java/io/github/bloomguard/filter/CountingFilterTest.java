@@ -1,6 +1,6 @@
 package io.github.bloomguard.filter;
 
-class CountingFilterTest extends FilterContract {
+class CountingFilterTest extends DeletingFilterContract {
 
     @Override
     DeletingFilter create(long capacity, double rate, long salt) {
