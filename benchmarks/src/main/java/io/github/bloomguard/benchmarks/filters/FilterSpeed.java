@@ -20,6 +20,9 @@ public final class FilterSpeed {
     private FilterSpeed() {}
 
     public static void run() throws IOException, InterruptedException {
+        if (Runtime.version().feature() != 17) {
+            throw new IllegalStateException("Run this on Java 17: DataSketches 7 needs its module jdk.incubator.foreign");
+        }
         System.out.println("Nanoseconds a key. In brackets: that time over Bloom Guard's, so above 1 we are faster.");
         System.out.println("x2: two threads together, for the filters that are thread-safe.");
         compare(1_000_000, EnumSet.allOf(Contender.class));
@@ -75,6 +78,7 @@ public final class FilterSpeed {
                         "-Xms2g",
                         "-Xmx2g",
                         "-XX:+AlwaysPreTouch",
+                        "--add-modules=jdk.incubator.foreign",
                         "-cp",
                         System.getProperty("java.class.path"),
                         Heat.class.getName(),
