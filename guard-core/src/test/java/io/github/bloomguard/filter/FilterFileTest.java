@@ -70,7 +70,7 @@ class FilterFileTest {
         assertThat(Stored.read(file).mightContain(299)).isTrue();
         for (int index = 0; index < file.length; index++) {
             byte[] changed = file.clone();
-            changed[index] ^= (byte) (1 << index % 8);
+            changed[index] ^= (byte) (1 << (index % 8));
             byte[] cut = Arrays.copyOf(file, index);
             assertThatIOException().isThrownBy(() -> Stored.read(changed));
             assertThatIOException().isThrownBy(() -> Stored.read(cut)).withMessageContaining("cut short");

@@ -21,7 +21,8 @@ public final class FilterSpeed {
 
     public static void run() throws IOException, InterruptedException {
         if (Runtime.version().feature() != 17) {
-            throw new IllegalStateException("Run this on Java 17: DataSketches 7 needs its module jdk.incubator.foreign");
+            throw new IllegalStateException(
+                    "Run this on Java 17: DataSketches 7 needs its module jdk.incubator.foreign");
         }
         System.out.println("Nanoseconds a key. In brackets: that time over Bloom Guard's, so above 1 we are faster.");
         System.out.println("x2: two threads together, for the filters that are thread-safe.");
