@@ -141,10 +141,12 @@ class FilterFileTest {
     private static byte[] signed(ByteBuffer file) {
         for (int end : new int[] {HEADER_CHECKSUM, file.capacity() - Integer.BYTES}) {
             CRC32C checksum = new CRC32C();
-            checksum.update(file.array(), 0, end);
+            checksum.update(file.slice(0, end));
             file.putInt(end, (int) checksum.getValue());
         }
-        return file.array();
+        byte[] bytes = new byte[file.capacity()];
+        file.get(0, bytes);
+        return bytes;
     }
 
     /** The first attempt loads classes, so only the second is weighed. */
