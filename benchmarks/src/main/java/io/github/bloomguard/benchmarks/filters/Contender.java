@@ -15,6 +15,7 @@ import org.apache.commons.collections4.bloomfilter.Shape;
 import org.apache.commons.collections4.bloomfilter.SimpleBloomFilter;
 import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
 import org.fastfilter.bloom.BlockedBloom;
+import org.jspecify.annotations.Nullable;
 
 /** The filters that are compared, each sized for a measured rate of 0.1%. */
 enum Contender {
@@ -120,11 +121,11 @@ enum Contender {
         FUNNEL;
 
         @Override
-        public void funnel(Object key, PrimitiveSink sink) {
+        public void funnel(@Nullable Object key, PrimitiveSink sink) {
             if (key instanceof Long number) {
                 sink.putLong(number);
-            } else {
-                sink.putString((String) key, UTF_8);
+            } else if (key instanceof String text) {
+                sink.putString(text, UTF_8);
             }
         }
     }
