@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>sample-shop</artifactId>
-  <description>A small shop whose product lookup is guarded.</description>
+  <description>A small shop with three guards, and a live demonstration of cache penetration.</description>
 
   <properties>
     <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
@@ -50,7 +50,6 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>

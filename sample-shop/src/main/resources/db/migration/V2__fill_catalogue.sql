@@ -19,3 +19,6 @@ SELECT 'SKU-' || LPAD(CAST(n AS VARCHAR), 8, '0'),
               'Burgundy', 'Sky Blue'])[1 + MOD(n, 13)],
        12.99 + MOD(MOD(n, 79) * 37, 79)
 FROM GENERATE_SERIES(1, ${catalogue-size}) AS series (n);
+
+-- Building the index once is quicker than keeping it up during the fill.
+ALTER TABLE product ADD CONSTRAINT product_sku UNIQUE (sku);

@@ -1,17 +1,49 @@
 package io.github.bloomguard.shop;
 
 import io.github.bloomguard.spring.BloomGuarded;
+import java.util.List;
 import java.util.Optional;
+import org.springframework.cache.annotation.CacheConfig;
+import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.Cacheable;
-import org.springframework.data.repository.CrudRepository;
+import org.springframework.cache.annotation.Caching;
+import org.springframework.data.domain.Limit;
+import org.springframework.data.jpa.repository.Modifying;
+import org.springframework.data.jpa.repository.Query;
+import org.springframework.data.repository.Repository;
+import org.springframework.transaction.annotation.Transactional;
 
-interface ProductRepository extends CrudRepository<Product, Long> {
+/**
+ * A guard answers for an unknown key before the cache is asked. With {@code sync}, an eviction waits for a load of the
+ * same key, so a lookup that races a write leaves nothing stale behind.
+ */
+@CacheConfig(cacheNames = "products")
+interface ProductRepository extends Repository<Product, Long> {
 
-    /**
-     * Misses are not cached: they would push real products out, and one that raced with an insert would go on hiding
-     * the new product. The guard answers them instead, before the cache is asked.
-     */
     @BloomGuarded
-    @Cacheable(cacheNames = "products", unless = "#result == null")
+    @Cacheable(sync = true)
     Optional<Product> findBySku(String sku);
+
+    @BloomGuarded
+    @Cacheable(sync = true)
+    Optional<Product> findById(Long id);
+
+    @Caching(evict = {@CacheEvict(key = "#result.id"), @CacheEvict(key = "#result.sku")})
+    Product save(Product product);
+
+    @Caching(evict = {@CacheEvict(key = "#product.id"), @CacheEvict(key = "#product.sku")})
+    @Transactional
+    @Modifying
+    @Query("delete from Product p where p = :product")
+    int remove(Product product);
+
+    /** Unlike {@code like}, {@code locate} gives no character of the text a special meaning. */
+    @Query("""
+            from Product p
+            where p.id between :lowest and :highest and locate(lower(:text), lower(p.sku || ' ' || p.name)) > 0
+            order by p.id desc""")
+    List<Product> search(String text, long lowest, long highest, Limit limit);
+
+    @Query("select max(p.id) from Product p")
+    Optional<Long> highestId();
 }

@@ -1,4 +1,7 @@
-/** A small shop. All that it needs to be guarded is the annotation in {@link ProductRepository}. */
+/**
+ * A small shop. All that it needs to be guarded are the annotations in {@link ProductRepository} and
+ * {@link CustomerRepository}.
+ */
 @NullMarked
 package io.github.bloomguard.shop;
 

@@ -47,6 +47,27 @@ class PostgresShopTest extends RunningShop {
     }
 
     @Test
+    void searchesFindsByIdAndDeletes() throws Exception {
+        long id = json(post(product("GONE-1", "100% Wool", "20"))).path("id").asLong();
+
+        assertThat(json(get("/api/products?q=0%25+WOOL")).findValuesAsString("sku"))
+                .containsExactly("GONE-1");
+        assertThat(get("/api/products/id/" + id).statusCode()).isEqualTo(200);
+        assertThat(delete("/api/products/GONE-1").statusCode()).isEqualTo(204);
+        assertThat(get("/api/products/id/" + id).statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void anAddressIsTakenInAnyLetterCase() throws Exception {
+        assertThat(send("POST", "/api/customers", "{\"email\": \"Pg@example.com\"}")
+                        .statusCode())
+                .isEqualTo(201);
+
+        assertThat(get("/api/customers/taken?email=pG@EXAMPLE.com").body()).contains("true");
+        assertProblem(send("POST", "/api/customers", "{\"email\": \"PG@example.com\"}"), 409, "is taken");
+    }
+
+    @Test
     void theHooksTakeNoVersionOfTheShops() {
         assertThat(jdbc.queryForList("SELECT version FROM flyway_schema_history ORDER BY 1", String.class))
                 .containsExactly("1", "2", "3");

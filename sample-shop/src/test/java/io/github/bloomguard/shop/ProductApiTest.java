@@ -3,14 +3,9 @@ package io.github.bloomguard.shop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import java.net.http.HttpResponse;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -135,24 +130,5 @@ class ProductApiTest extends RunningShop {
     @ValueSource(strings = {".", "..", "a/b", "a\\\\b", "a;b", "a?b", "a#b", "a%20b", "a b", "a\\n", "a\\u0000"})
     void refusesASkuThatAUrlWouldChange(String sku) throws Exception {
         assertProblem(post(product(sku, "Kettle", "1")), 400, "sku must start with a letter or digit");
-    }
-
-    private static void assertProblem(HttpResponse<String> response, int status, String cause) {
-        assertThat(response.statusCode()).isEqualTo(status);
-        assertThat(response.headers().firstValue("Content-Type")).hasValue("application/problem+json");
-        assertThat(json(response).path("detail").asString()).contains(cause);
-    }
-
-    private static List<Integer> together(List<Callable<Integer>> calls) throws Exception {
-        ExecutorService threads = Executors.newFixedThreadPool(calls.size());
-        try {
-            List<Integer> statuses = new ArrayList<>();
-            for (Future<Integer> call : threads.invokeAll(calls)) {
-                statuses.add(call.get());
-            }
-            return statuses;
-        } finally {
-            threads.shutdownNow();
-        }
     }
 }

@@ -1,5 +1,7 @@
 package io.github.bloomguard.shop;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -7,6 +9,13 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
 import org.springframework.boot.test.web.server.LocalServerPort;
@@ -21,10 +30,10 @@ abstract class RunningShop {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     @LocalServerPort
-    private int port;
+    int port;
 
     HttpResponse<String> get(String path) throws IOException, InterruptedException {
-        return CLIENT.send(request(path).build(), BodyHandlers.ofString());
+        return send(request(path));
     }
 
     HttpResponse<String> find(String sku) throws IOException, InterruptedException {
@@ -32,11 +41,31 @@ abstract class RunningShop {
     }
 
     HttpResponse<String> post(String body) throws IOException, InterruptedException {
-        HttpRequest request = request("/api/products")
-                .header("Content-Type", "application/json")
-                .POST(BodyPublishers.ofString(body))
-                .build();
-        return CLIENT.send(request, BodyHandlers.ofString());
+        return send("POST", "/api/products", body);
+    }
+
+    HttpResponse<String> delete(String path) throws IOException, InterruptedException {
+        return send(request(path).DELETE());
+    }
+
+    HttpResponse<String> send(String method, String path, String json) throws IOException, InterruptedException {
+        return send(
+                request(path).header("Content-Type", "application/json").method(method, BodyPublishers.ofString(json)));
+    }
+
+    static HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
+        return CLIENT.send(request.build(), BodyHandlers.ofString());
+    }
+
+    void defend(String mode) throws IOException, InterruptedException {
+        assertThat(send("PUT", "/api/defence", "{\"mode\": \"" + mode + "\"}").statusCode())
+                .isEqualTo(200);
+    }
+
+    @AfterEach
+    void restoreTheDefaults() throws Exception {
+        delete("/api/defence/flood");
+        defend("guard");
     }
 
     /** The arguments go into the JSON as they are, so that a test can write escapes and odd numbers. */
@@ -48,7 +77,26 @@ abstract class RunningShop {
         return JsonMapper.shared().readTree(response.body());
     }
 
-    private HttpRequest.Builder request(String path) {
+    HttpRequest.Builder request(String path) {
         return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
+    }
+
+    static void assertProblem(HttpResponse<String> response, int status, String cause) {
+        assertThat(response.statusCode()).isEqualTo(status);
+        assertThat(response.headers().firstValue("Content-Type")).hasValue("application/problem+json");
+        assertThat(json(response).path("detail").asString()).contains(cause);
+    }
+
+    static List<Integer> together(List<Callable<Integer>> calls) throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(calls.size());
+        try {
+            List<Integer> statuses = new ArrayList<>();
+            for (Future<Integer> call : threads.invokeAll(calls)) {
+                statuses.add(call.get());
+            }
+            return statuses;
+        } finally {
+            threads.shutdownNow();
+        }
     }
 }

@@ -1,0 +1,19 @@
+package io.github.bloomguard.shop;
+
+import jakarta.validation.constraints.Pattern;
+import jakarta.validation.constraints.Positive;
+import jakarta.validation.constraints.Size;
+
+/** The query of a search: text within a SKU or name, and the id to go down from. Both may be left out. */
+record Search(
+        @Size(max = 200, message = "must be at most {max} characters long")
+        @Pattern(regexp = "[^\\p{Cc}\\p{Cs}]*", message = "must not hold control characters or broken Unicode")
+        String q,
+
+        @Positive(message = "must be positive") Long from) {
+
+    Search {
+        q = q == null ? "" : q.strip();
+        from = from == null ? Long.valueOf(Long.MAX_VALUE) : from;
+    }
+}
