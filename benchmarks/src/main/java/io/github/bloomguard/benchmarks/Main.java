@@ -6,6 +6,7 @@ import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
 import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
 import io.github.bloomguard.benchmarks.postgres.WriterCost;
+import io.github.bloomguard.benchmarks.proxy.ProxySpeed;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,6 +22,8 @@ public final class Main {
             StatementRate::run,
             "snapshot",
             SnapshotStart::run,
+            "proxy",
+            ProxySpeed::run,
             "writers",
             WriterCost::run,
             "warm-up",
