@@ -2,7 +2,6 @@ package io.github.bloomguard.redis;
 
 import io.github.bloomguard.Position;
 import io.github.bloomguard.redis.Recent.Segment;
-import io.github.bloomguard.redis.Shards.Advance;
 
 /** This instance's part in one generation: the recent keys that its shards may lack, and the stamp that proves the rest. */
 final class Follower {
@@ -12,7 +11,13 @@ final class Follower {
      *
      * @param floor the keys that are not reachable are all of transactions below this
      */
-    record Split(Segment head, long required, long floor) {}
+    record Split(Segment head, long required, long floor) {
+
+        /** Tells whether a shard with this stamp has all the keys that are not reachable. */
+        boolean isProvedBy(long stamp) {
+            return stamp > 0 && stamp >= required;
+        }
+    }
 
     private final Shards shards;
     private volatile Split split;
@@ -35,20 +40,29 @@ final class Follower {
     }
 
     /**
-     * Writes the recent keys to the shards, and lets go of those that the new stamps speak for. All are sent each time,
-     * since a shard may have lost the earlier ones without falling below the required stamp.
+     * Writes the recent keys to the shards unless another instance has, and lets go of those that the stamps speak for. All
+     * are sent each time, since a shard may have lost the earlier ones without falling below the required stamp.
      *
      * @param end a segment cut before a sync that the position includes
+     * @return false if a shard is gone, or older than the keys at hand
      */
-    Advance flush(Segment end, Position position) {
+    boolean flush(Segment end, Position position) {
+        split.head.bound(end, position.high());
+        long stamp = shards.lowestStamp();
+        letGo(stamp);
+        if (stamp < position.low()) {
+            stamp = shards.advance(split.head.keysOnward(), split.required, position.low());
+            letGo(stamp);
+        }
+        return split.isProvedBy(stamp);
+    }
+
+    private void letGo(long stamp) {
         Split now = split;
-        now.head.bound(end, position.high());
-        Advance outcome = shards.advance(now.head.keysOnward(), now.required, position.low());
-        while (outcome == Advance.DONE && now.head.high() <= position.low()) {
+        while (now.head.high() <= stamp) {
             long proved = Math.max(now.required, now.head.high());
             now = new Split(now.head.next(), proved, Math.max(now.floor, proved));
         }
         split = now;
-        return outcome;
     }
 }

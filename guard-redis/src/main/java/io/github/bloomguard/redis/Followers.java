@@ -69,6 +69,7 @@ final class Followers {
         return true;
     }
 
+    /** Only for the thread that builds, since a follower that begins after this would miss keys. */
     synchronized void abandon() {
         pending = null;
         recording = serving != null;

@@ -16,6 +16,9 @@ final class Lookups {
     /** How long a lookup waits for a reply. After one has waited in vain, none waits until Redis answers again. */
     private static final long WAIT = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** And this for each key, so that a large collection in a busy JVM is not taken for a slow Redis. */
+    private static final long WAIT_PER_KEY = TimeUnit.MICROSECONDS.toNanos(200);
+
     /** The keys of one round trip. */
     private static final int PIPELINE = 1_000;
 
@@ -105,10 +108,10 @@ final class Lookups {
                 hashes[at] = shards.manifest().layout().hash(keys.get(at));
                 replies.add(shards.read(link.commands(), hashes[at]));
             }
-            long deadline = System.nanoTime() + WAIT;
+            long deadline = System.nanoTime() + WAIT + WAIT_PER_KEY * hashes.length;
             for (int at = 0; at < hashes.length; at++) {
                 List<Long> reply = Link.await(replies.get(at), deadline - System.nanoTime());
-                if (Shards.stampOf(reply) < Math.max(1, split.required())) {
+                if (!split.isProvedBy(Shards.stampOf(reply))) {
                     unproved.accept(follower);
                     verdicts.add(Verdict.NO_STORE);
                 } else {

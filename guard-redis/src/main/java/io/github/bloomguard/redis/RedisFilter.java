@@ -273,7 +273,7 @@ final class RedisFilter implements StoredFilter {
     }
 
     private void serve(Followers reading, Follower next) {
-        if (lookups.check(next.shards()) < Math.max(1, next.split().required())) {
+        if (!next.split().isProvedBy(lookups.check(next.shards()))) {
             throw new RedisException(
                     "Redis lost a shard before the filter could serve. Give it memory for two filters.");
         }

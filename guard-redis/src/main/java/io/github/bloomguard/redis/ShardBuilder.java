@@ -20,6 +20,7 @@ final class ShardBuilder {
     private final Followers followers;
     private final String id;
     private volatile @Nullable Scan scan;
+    private volatile boolean ousted;
 
     /** The caller holds the directory's lock under this id. */
     ShardBuilder(Store.Owner guard, Directory directory, Followers followers, String id) {
@@ -29,9 +30,10 @@ final class ShardBuilder {
         this.id = id;
     }
 
+    /** It may run late, when the followers already record keys for another build, and so must leave them alone. */
     void renewLock() {
         if (!directory.renewLock(id)) {
-            followers.abandon();
+            ousted = true;
         }
     }
 
@@ -99,7 +101,7 @@ final class ShardBuilder {
         try {
             int perPass = (int) Math.max(1, granted / shards.bytesEach());
             int passes = (layout.shards() + perPass - 1) / perPass;
-            Scan running = new Scan(guard.name(), expectedKeys * passes, () -> followers.isPending(next));
+            Scan running = new Scan(guard.name(), expectedKeys * passes, () -> !ousted && followers.isPending(next));
             scan = running;
             long scanned = 0;
             for (int first = 0; first < layout.shards(); first += perPass) {

@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -27,7 +28,8 @@ import java.util.stream.Stream;
 final class Shards {
 
     /*
-     * A shard is one string of big-endian 64-bit words: a stamp, a flag, a writer's token, then the filter's words.
+     * A shard is one string of big-endian 64-bit words: a stamp, a flag, a writer's token, the time at which that was
+     * left, then the filter's words.
      *
      * The stamp says that the shard has the keys of all journalled transactions below it, and the flag that it has the
      * keys of the scan. They share a string with the bits they speak for, so whatever takes bits away (eviction, a flush,
@@ -37,7 +39,7 @@ final class Shards {
 
     static final int MAX_BYTES = 2 << 20;
 
-    private static final int HEADER_WORDS = 3;
+    private static final int HEADER_WORDS = 4;
     private static final int SAMPLE_WORDS = 8_192;
 
     /** A script blocks the server, so one sets at most this many words. */
@@ -58,34 +60,28 @@ final class Shards {
             return redis.call('PEXPIRE', KEYS[1], ARGV[2])""";
 
     /**
-     * Takes: from, to, the token expected, the token to leave, the words. Keys that need several scripts chain them by
-     * tokens, so that the last advances the stamp only if this very shard has had all the others.
+     * Takes: from, to, the token expected, the token to leave, the words. Returns the stamp. Keys that need several
+     * scripts chain them by tokens, so that the last advances the stamp only if this very shard has had all the others. A
+     * chain does not begin while another is moving, or two instances could break each other's for ever.
      */
     private static final String ADVANCE = """
-            local header = redis.call('BITFIELD', KEYS[1], 'GET', 'i64', 0, 'GET', 'i64', 128)
-            if header[1] == 0 or header[1] < tonumber(ARGV[1]) then return 0 end
-            if header[1] >= tonumber(ARGV[2]) then return 1 end
-            if ARGV[3] ~= '0' and header[2] ~= tonumber(ARGV[3]) then return 2 end
+            local stamp, token, leftAt = unpack(
+              redis.call('BITFIELD', KEYS[1], 'GET', 'i64', 0, 'GET', 'i64', 128, 'GET', 'i64', 192))
+            if stamp == 0 or stamp < tonumber(ARGV[1]) or stamp >= tonumber(ARGV[2]) then return stamp end
+            local first, last, now = ARGV[3] == '0', ARGV[4] == '0', redis.call('TIME')[1]
+            if not first and token ~= tonumber(ARGV[3]) then return stamp end
+            if first and not last and math.abs(now - leftAt) < 2 then return stamp end
             for at = 1, #ARGV[5], 12 do
               local offset, a, b = struct.unpack('>I4i4i4', ARGV[5], at)
               local c, d = struct.unpack('>i4i4', redis.call('GETRANGE', KEYS[1], offset, offset + 7))
               redis.call('SETRANGE', KEYS[1], offset, struct.pack('>i4i4', bit.bor(a, c), bit.bor(b, d)))
             end
-            if ARGV[4] == '0' then
-              redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 0, ARGV[2])
-            else
-              redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 128, ARGV[4])
+            if not (first and last) then
+              redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 128, ARGV[4], 'SET', 'i64', 192, last and 0 or now)
             end
-            return 1""";
-
-    /** How an attempt to advance the stamps ended. */
-    enum Advance {
-        DONE,
-        /** Another instance was doing the same. */
-        CONTENDED,
-        /** A shard is gone, or older than the keys at hand. */
-        BEHIND
-    }
+            if not last then return stamp end
+            redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 0, ARGV[2])
+            return tonumber(ARGV[2])""";
 
     private enum Command implements ProtocolKeyword {
         BITFIELD_RO;
@@ -140,6 +136,10 @@ final class Shards {
     }
 
     /** Returns the lowest stamp, or 0 unless every shard is whole. */
+    long lowestStamp() {
+        return lowestStamp(link);
+    }
+
     long lowestStamp(Link over) {
         RedisClusterAsyncCommands<byte[], byte[]> commands = over.connect();
         return awaitAll(each().mapToObj(shard -> send(commands, header(shard))).toList()).stream()
@@ -168,13 +168,15 @@ final class Shards {
         return await(merged, Link.PATIENCE.toNanos() * 5) == 1;
     }
 
-    /** Advances every stamp to {@code to}. The keys must hold all that a shard stamped {@code from} lacks for that. */
-    Advance advance(Stream<Object> written, long from, long to) {
+    /**
+     * Tries to advance every stamp to {@code to}, and returns the lowest afterwards, which is 0 if a shard is gone. The
+     * keys must hold all that a shard stamped {@code from} lacks for that.
+     */
+    long advance(Stream<Object> written, long from, long to) {
         Map<Integer, List<Long>> hashes = written.map(layout::hash).collect(Collectors.groupingBy(layout::shardOf));
-        List<Long> outcomes =
-                awaitAll(each().mapToObj(shard -> advance(shard, hashes.getOrDefault(shard, List.of()), from, to))
-                        .toList());
-        return outcomes.contains(0L) ? Advance.BEHIND : outcomes.contains(2L) ? Advance.CONTENDED : Advance.DONE;
+        return Collections.min(awaitAll(each().mapToObj(
+                        shard -> advance(shard, hashes.getOrDefault(shard, List.of()), from, to))
+                .toList()));
     }
 
     private RedisFuture<Long> advance(int shard, List<Long> hashes, long from, long to) {

@@ -4,7 +4,6 @@ import io.github.bloomguard.Position;
 import io.github.bloomguard.Store;
 import io.github.bloomguard.StoredFilter;
 import io.github.bloomguard.StoredFilter.Measures;
-import io.github.bloomguard.redis.Shards.Advance;
 import io.lettuce.core.RedisException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -92,8 +91,7 @@ final class Upkeep {
 
     /** Returns whether the generation is still the published one. */
     private boolean watch(Directory directory, Follower serving) {
-        if (lookups.failure() != null
-                && lookups.check(serving.shards()) < Math.max(1, serving.split().required())) {
+        if (lookups.failure() != null && !serving.split().isProvedBy(lookups.check(serving.shards()))) {
             unproved.accept(serving);
         }
         Manifest published = directory.current();
@@ -105,6 +103,7 @@ final class Upkeep {
             }
             return false;
         }
+        reportedChange = "";
         bias = published.bias();
         if (System.nanoTime() - renewedAt >= RENEW_NANOS) {
             directory.expire(Directory.LIFE);
@@ -142,7 +141,7 @@ final class Upkeep {
             if (followers.isDropped()) {
                 return;
             }
-            if (follower.flush(end, position) == Advance.BEHIND) {
+            if (!follower.flush(end, position)) {
                 unproved.accept(follower);
             } else if (followers.serving() == follower) {
                 measure(follower);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Store;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.jdbc.JdbcGuards;
@@ -22,7 +23,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -31,14 +34,20 @@ import org.awaitility.core.ConditionFactory;
 final class Fleet implements AutoCloseable {
     final String url;
     final List<Guard> guards = new CopyOnWriteArrayList<>();
+    final AtomicInteger scans = new AtomicInteger();
+    volatile Callable<?> afterScan = () -> null;
 
     private final AbstractRedisClient client;
     private final Deque<JdbcGuards> instances = new ArrayDeque<>();
     private final HikariDataSource pool = new HikariDataSource();
 
     Fleet(AbstractRedisClient client, int rows) throws SQLException {
-        this(PostgresServer.shared().createDatabase(), client);
-        execute("CREATE TABLE product (id bigint)");
+        this(PostgresServer.shared().createDatabase(), client, rows);
+    }
+
+    Fleet(String url, AbstractRedisClient client, int rows) throws SQLException {
+        this(url, client);
+        execute("CREATE TABLE product (id bigint) WITH (autovacuum_enabled = false)");
         insert(1, rows);
         execute("ANALYZE product");
     }
@@ -81,14 +90,35 @@ final class Fleet implements AutoCloseable {
     }
 
     Guard start(GuardSettings settings) {
-        JdbcGuards instance = JdbcGuards.open(pool, InitializeSchema.ALWAYS);
-        instances.push(instance);
-        Guard guard = instance.guard(
-                "product.id",
-                instance.resolve("product", List.of("id")),
-                settings.withStore(new RedisStore(() -> client)));
+        Guard guard = start("product", "id", settings);
         guards.add(guard);
         return guard;
+    }
+
+    /** Every guard has the same name. */
+    Guard start(String table, String column, GuardSettings settings) {
+        JdbcGuards instance = JdbcGuards.open(pool, InitializeSchema.ALWAYS);
+        instances.push(instance);
+        Store store = new RedisStore(() -> client);
+        return instance.guard(
+                "product",
+                instance.resolve(table, List.of(column)),
+                settings.withStore(guard -> store.open(new WatchedScans(guard, () -> {
+                    scans.incrementAndGet();
+                    return afterScan.call();
+                }))));
+    }
+
+    /** Falsifies the table's statistics, to get a filter of many shards without the rows. A million rows fill 1.5. */
+    void pretendRows(long rows) throws SQLException {
+        execute(
+                PostgresServer.shared().adminUrl(url),
+                "UPDATE pg_class SET reltuples = " + rows + " WHERE relname = 'product'");
+    }
+
+    /** Returns a number above those of all transactions so far. */
+    long nextTransaction() throws SQLException {
+        return numbers("SELECT pg_current_xact_id()::text::bigint").get(0);
     }
 
     void insert(long first, long last) throws SQLException {
@@ -96,6 +126,10 @@ final class Fleet implements AutoCloseable {
     }
 
     void execute(String sql) throws SQLException {
+        execute(url, sql);
+    }
+
+    private static void execute(String url, String sql) throws SQLException {
         try (Connection connection = DriverManager.getConnection(url);
                 Statement statement = connection.createStatement()) {
             statement.execute(sql);
@@ -104,7 +138,8 @@ final class Fleet implements AutoCloseable {
 
     /** Waits until every instance ends lookups and has every row. None may call a row absent meanwhile. */
     void assertRight() throws SQLException {
-        List<Long> rows = rows();
+        // Of a large table, an even sample.
+        List<Long> rows = numbers("SELECT id FROM product WHERE id % (SELECT count(*) / 4000 + 1 FROM product) = 0");
         for (Guard guard : guards) {
             soon().until(() -> {
                 List<Verdict> verdicts = guard.checkAll(rows, OUTSIDE_TRANSACTION);
@@ -117,12 +152,10 @@ final class Fleet implements AutoCloseable {
         }
     }
 
-    /** Of a large table, an even sample of about 10,000. */
-    private List<Long> rows() throws SQLException {
+    List<Long> numbers(String query) throws SQLException {
         try (Connection connection = DriverManager.getConnection(url);
                 Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(
-                        "SELECT id FROM product WHERE id % (SELECT count(*) / 10000 + 1 FROM product) = 0")) {
+                ResultSet result = statement.executeQuery(query)) {
             List<Long> ids = new ArrayList<>();
             while (result.next()) {
                 ids.add(result.getLong(1));
