@@ -32,6 +32,8 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Fixed, so that the same source gives the same jars. -->
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
 
@@ -134,6 +136,67 @@
   </build>
 
   <profiles>
+    <!-- A module is published if it has a file of this name, and then sets the property module.name. -->
+    <profile>
+      <id>published</id>
+      <activation>
+        <file>
+          <exists>${basedir}/.published</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <archive>
+                <manifest>
+                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                </manifest>
+                <manifestEntries>
+                  <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </plugin>
+          <!-- Both after "package", which is all that running the sample needs. -->
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <!-- Public only so that the packages of one module can reach each other. -->
+              <sourceFileExcludes>**/spring/*/*.java,**/h2/*.java,**/postgres/*.java</sourceFileExcludes>
+              <notimestamp>true</notimestamp>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Spotless and Error Prone on all code, NullAway on the source. Opt-in, since they tie the build to a JDK's internals. -->
     <profile>
       <id>lint</id>

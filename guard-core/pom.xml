@@ -12,6 +12,10 @@
   <artifactId>guard-core</artifactId>
   <description>Filters, and the guard that keeps one true to a table.</description>
 
+  <properties>
+    <module.name>io.github.bloomguard</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dynatrace.hash4j</groupId>

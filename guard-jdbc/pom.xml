@@ -12,6 +12,10 @@
   <artifactId>guard-jdbc</artifactId>
   <description>Guards on a JDBC data source: column types, the warm-up scan and the write hooks.</description>
 
+  <properties>
+    <module.name>io.github.bloomguard.jdbc</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.bloomguard</groupId>

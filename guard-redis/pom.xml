@@ -12,6 +12,10 @@
   <artifactId>guard-redis</artifactId>
   <description>Filters kept in Redis, shared by all instances.</description>
 
+  <properties>
+    <module.name>io.github.bloomguard.redis</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.bloomguard</groupId>

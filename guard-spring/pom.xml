@@ -12,6 +12,10 @@
   <artifactId>guard-spring</artifactId>
   <description>The annotation, its interceptor, the auto-configuration and the endpoint.</description>
 
+  <properties>
+    <module.name>io.github.bloomguard.spring</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.bloomguard</groupId>

@@ -11,4 +11,8 @@
 
   <artifactId>guard-migrations</artifactId>
   <description>The SQL that installs the PostgreSQL write hooks.</description>
+
+  <properties>
+    <module.name>io.github.bloomguard.migrations</module.name>
+  </properties>
 </project>

@@ -13,6 +13,8 @@
   <description>A small shop with three guards, and a live demonstration of cache penetration.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
   </properties>
 

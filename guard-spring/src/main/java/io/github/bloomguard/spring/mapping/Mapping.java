@@ -6,7 +6,7 @@ import io.github.bloomguard.spring.source.Pool;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
-/** What one persistence framework knows about guarded methods. It refuses with a {@link GuardException}. */
+/** What one persistence framework knows about guarded methods. It refuses with a {@code GuardException}. */
 public interface Mapping {
 
     /**
