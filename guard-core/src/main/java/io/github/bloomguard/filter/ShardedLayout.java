@@ -67,7 +67,7 @@ public final class ShardedLayout {
 
     /** Returns the keys that set this share of the bits. */
     public long keysAt(double fill) {
-        double setByOneProbe = 1 - Math.pow(1 - 1.0 / Long.SIZE, BloomLayout.BITS_PER_PROBE);
+        double setByOneProbe = (double) BloomLayout.BITS_PER_PROBE / Long.SIZE;
         return Math.round(-Math.log1p(-Math.min(fill, 0.999)) / setByOneProbe / probes * words * shards);
     }
 
@@ -75,7 +75,7 @@ public final class ShardedLayout {
     public double falsePositiveRate(long[] sample) {
         double passes = 0;
         for (long word : sample) {
-            passes += Math.pow((double) Long.bitCount(word) / Long.SIZE, BloomLayout.BITS_PER_PROBE);
+            passes += BloomLayout.passRateOfWord(Long.bitCount(word));
         }
         return Math.pow(passes / sample.length, probes);
     }
