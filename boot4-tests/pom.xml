@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>boot4-tests</artifactId>
-  <description>Runs guard-spring's tests on Boot 4, against its classes as compiled on Boot 3.5. Not published.</description>
+  <description>Runs the Spring tests of guard-spring and guard-redis on Boot 4, against their classes as compiled on Boot 3.5. Not published.</description>
 
   <properties>
     <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
@@ -125,6 +125,22 @@
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.github.bloomguard</groupId>
+      <artifactId>guard-redis</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-redis</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -143,11 +159,37 @@
               <compileSourceRoots>
                 <root>${project.build.testSourceDirectory}</root>
                 <root>${shared-tests}/java</root>
+                <root>${project.basedir}/../guard-redis/src/test/java/io/github/bloomguard/redis/autoconfigure</root>
               </compileSourceRoots>
               <!-- guard-spring lints these sources, and Boot 4 deprecates some of what they need on Boot 3.5. -->
               <failOnWarning>false</failOnWarning>
               <compilerArgs combine.self="override"/>
               <proc>none</proc>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Two runs, since Redis on the class path would become the other tests' cache provider. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>redis</excludedGroups>
+              <classpathDependencyExcludes>
+                <exclude>io.github.bloomguard:guard-redis</exclude>
+                <exclude>org.springframework.boot:spring-boot-data-redis</exclude>
+              </classpathDependencyExcludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>redis</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>redis</groups>
             </configuration>
           </execution>
         </executions>
