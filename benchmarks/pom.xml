@@ -20,6 +20,19 @@
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*jmh_generated.*</errorprone.options>
   </properties>
 
+  <!-- Redisson is built on Netty 4.2, on which Lettuce runs too. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.20.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.github.bloomguard</groupId>
@@ -92,6 +105,19 @@
       <artifactId>fastfilter</artifactId>
       <version>1.0.2</version>
     </dependency>
+    <!-- Provided: only the JVM of the run "redis" gets these, since Reactor and JCache change what Spring does. -->
+    <dependency>
+      <groupId>io.github.bloomguard</groupId>
+      <artifactId>guard-redis</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>4.8.0</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -121,6 +147,17 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>redis</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${project.build.directory}/lib-redis</outputDirectory>
             </configuration>
           </execution>
         </executions>

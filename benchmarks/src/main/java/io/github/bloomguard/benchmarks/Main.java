@@ -7,6 +7,7 @@ import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
 import io.github.bloomguard.benchmarks.postgres.WriterCost;
 import io.github.bloomguard.benchmarks.proxy.ProxySpeed;
+import io.github.bloomguard.benchmarks.redis.RedisRun;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,6 +19,8 @@ public final class Main {
             FilterSpeed::run,
             "billion",
             Billion::run,
+            "redis",
+            RedisRun::run,
             "statements",
             StatementRate::run,
             "snapshot",

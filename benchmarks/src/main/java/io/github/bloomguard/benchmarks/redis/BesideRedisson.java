@@ -1,0 +1,207 @@
+package io.github.bloomguard.benchmarks.redis;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.Caller;
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Store;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.InitializeSchema;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.redis.RedisStore;
+import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.servers.RedisServer;
+import io.lettuce.core.RedisClient;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.redisson.Redisson;
+import org.redisson.api.RBloomFilter;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.config.Config;
+
+/** Loads the same keys into a guard and into Redisson's filter on one Redis, then looks absent keys up in both. */
+final class BesideRedisson {
+    private static final int KEYS = 1_000_000;
+    private static final double RATE = 0.001;
+    private static final int ROUNDS = 7;
+    private static final int THREADS = 8;
+
+    private final List<String> keys =
+            IntStream.range(0, KEYS).mapToObj(BesideRedisson::key).toList();
+
+    private BesideRedisson() {}
+
+    public static void main(String[] none) throws Exception {
+        try (PostgresServer postgres = PostgresServer.start();
+                RedisServer redis = RedisServer.start();
+                HikariDataSource pool = new HikariDataSource();
+                RedisClient lettuce = RedisClient.create(redis.url())) {
+            pool.setJdbcUrl(postgres.createDatabase());
+            pool.setMaximumPoolSize(1);
+            try (Connection connection = pool.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("CREATE TABLE product AS SELECT 'SKU-' || 10000000 + n AS sku"
+                        + " FROM generate_series(0, " + (KEYS - 1) + ") n");
+                statement.execute("VACUUM ANALYZE product");
+            }
+            Config config = new Config();
+            config.setNettyThreads(Runtime.getRuntime().availableProcessors());
+            config.useSingleServer()
+                    .setAddress(redis.url())
+                    .setConnectionMinimumIdleSize(THREADS)
+                    .setConnectionPoolSize(THREADS);
+            RedissonClient redisson = Redisson.create(config);
+            try (JdbcGuards guards = JdbcGuards.open(pool, InitializeSchema.ALWAYS)) {
+                new BesideRedisson().compare(guards, new RedisStore(() -> lettuce), redisson);
+            } finally {
+                redisson.shutdown();
+            }
+        }
+    }
+
+    private void compare(JdbcGuards guards, Store store, RedissonClient redisson) throws Exception {
+        int batch = bestBatch(redisson);
+        RBloomFilter<String> theirs = emptyFilter(redisson);
+        double theirLoad = addSeconds(theirs, keys, batch);
+        System.out.printf("1M keys, Redisson in batches of %,d: %,.0f ms%n", batch, theirLoad * 1e3);
+        try (Guard listed = guard(guards, "listed", guard -> store.open(new KeysInMemory(guard, keys)))) {
+            reportLoad("from memory", listed, theirLoad);
+        }
+        Guard ours = guard(guards, "scanned", store);
+        reportLoad("from the table", ours, theirLoad);
+        for (int threads : new int[] {1, THREADS}) {
+            Lookups guard = new Lookups(key -> ours.check(key, Caller.OUTSIDE_TRANSACTION) == Verdict.ABSENT);
+            Lookups filter = new Lookups(key -> !theirs.contains(key));
+            double[] ourRates = new double[ROUNDS];
+            double[] theirRates = new double[ROUNDS];
+            // The rounds below 0 are for the compiler.
+            for (int round = -5; round < ROUNDS; round++) {
+                ourRates[Math.max(0, round)] = guard.perSecond(threads);
+                theirRates[Math.max(0, round)] = filter.perSecond(threads);
+            }
+            System.out.printf(
+                    "absent keys, %d threads: guard %,.0f/s (%.3f%% pass), Redisson %,.0f/s (%.3f%% pass), ratio %.2f%n",
+                    threads,
+                    median(ourRates),
+                    guard.percentPassed(),
+                    median(theirRates),
+                    filter.percentPassed(),
+                    median(ourRates) / median(theirRates));
+        }
+    }
+
+    private static Guard guard(JdbcGuards guards, String name, Store store) throws InterruptedException {
+        Guard guard = guards.guard(
+                name,
+                guards.resolve("product", List.of("sku")),
+                GuardSettings.DEFAULTS.withFalsePositiveRate(RATE).withStore(store));
+        guard.awaitWarmUp();
+        return guard;
+    }
+
+    private void reportLoad(String source, Guard guard, double theirSeconds) throws Exception {
+        double[] seconds = new double[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            long start = System.nanoTime();
+            guard.rebuild().get();
+            seconds[round] = secondsSince(start);
+        }
+        for (int at = 0; at < KEYS; at += 1_000) {
+            if (guard.check(keys.get(at), Caller.OUTSIDE_TRANSACTION) != Verdict.MAYBE_PRESENT) {
+                throw new IllegalStateException("A key is not in the filter: " + guard.status());
+            }
+        }
+        System.out.printf(
+                "1M keys, guard %s: %,.0f ms, ratio %.0f%n",
+                source, median(seconds) * 1e3, theirSeconds / median(seconds));
+    }
+
+    /** Tries each size of batch twice on some of the keys. */
+    private int bestBatch(RedissonClient redisson) {
+        int best = 0;
+        double least = Double.MAX_VALUE;
+        for (int batch : new int[] {100, 1_000, 10_000, 100, 1_000, 10_000}) {
+            double seconds = addSeconds(emptyFilter(redisson), keys.subList(0, 20_000), batch);
+            if (seconds < least) {
+                least = seconds;
+                best = batch;
+            }
+        }
+        return best;
+    }
+
+    private static RBloomFilter<String> emptyFilter(RedissonClient redisson) {
+        RBloomFilter<String> filter = redisson.getBloomFilter("redisson", StringCodec.INSTANCE);
+        filter.delete();
+        filter.tryInit(KEYS, RATE);
+        return filter;
+    }
+
+    private static double addSeconds(RBloomFilter<String> filter, List<String> keys, int batch) {
+        long start = System.nanoTime();
+        for (int first = 0; first < keys.size(); first += batch) {
+            filter.add(keys.subList(first, first + batch));
+        }
+        return secondsSince(start);
+    }
+
+    private static String key(int number) {
+        return "SKU-" + (10_000_000 + number);
+    }
+
+    private static double secondsSince(long start) {
+        return (double) (System.nanoTime() - start) / 1e9;
+    }
+
+    private static double median(double[] values) {
+        return Arrays.stream(values).sorted().toArray()[values.length / 2];
+    }
+
+    /** Looks random absent keys up. Only those that are called absent count towards the rate. */
+    private static final class Lookups {
+        private final Predicate<String> isAbsent;
+        private final LongAdder all = new LongAdder();
+        private final LongAdder absent = new LongAdder();
+
+        Lookups(Predicate<String> isAbsent) {
+            this.isAbsent = isAbsent;
+        }
+
+        double perSecond(int threads) throws Exception {
+            long before = absent.sum();
+            long start = System.nanoTime();
+            Callable<Boolean> halfASecond = () -> {
+                while (secondsSince(start) < 0.5) {
+                    all.increment();
+                    absent.add(isAbsent.test(key(ThreadLocalRandom.current().nextInt(KEYS, 80 * KEYS))) ? 1 : 0);
+                }
+                return true;
+            };
+            ExecutorService callers = Executors.newFixedThreadPool(threads);
+            try {
+                for (Future<Boolean> caller : callers.invokeAll(Collections.nCopies(threads, halfASecond))) {
+                    caller.get();
+                }
+            } finally {
+                callers.shutdown();
+            }
+            return (double) (absent.sum() - before) / secondsSince(start);
+        }
+
+        double percentPassed() {
+            return 100 - 100.0 * (double) absent.sum() / (double) all.sum();
+        }
+    }
+}
