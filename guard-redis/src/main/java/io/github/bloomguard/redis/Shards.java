@@ -37,7 +37,8 @@ final class Shards {
      * create makes a shard, and a stamp advances only from one that the writer's keys follow on from.
      */
 
-    static final int MAX_BYTES = 2 << 20;
+    /** With its header, just under one of the sizes to which Redis's allocator rounds up. */
+    static final int MAX_BYTES = (2 << 20) - 4_096;
 
     private static final int HEADER_WORDS = 4;
     private static final int SAMPLE_WORDS = 8_192;
