@@ -1,83 +1,65 @@
-// Everything from the server is written with textContent, so that names and SKUs stay text.
+import { $, call, onSubmit, report } from "./page.js";
 
-const find = document.querySelector("#find");
-const add = document.querySelector("#add");
+const list = $("#products");
+const more = $("#more");
+const signUp = $("#sign-up");
+let search;
 
-find.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const sku = find.elements.sku.value.trim();
-  // A browser would drop these from the path, and ask for something else.
-  if (["", ".", ".."].includes(sku)) {
-    report(find, "A SKU starts with a letter or digit.", false);
-  } else {
-    send(find, "Found", `api/products/${encodeURIComponent(sku)}`);
-  }
+report($("#search"), () => startSearch(""));
+onSubmit($("#search"), ({ q }) => startSearch(q));
+
+more.addEventListener("click", async () => {
+  const shown = list.children.length;
+  await report($("#search"), () => showPage(search));
+  (list.children[shown] ?? list.lastElementChild)?.firstElementChild.focus();
 });
 
-add.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const { sku, name, price } = Object.fromEntries(new FormData(add));
-  send(add, "Added", "api/products", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ sku: sku.trim(), name: name.trim(), price: Number(price) }),
-  });
+onSubmit($("#add"), async ({ sku, name, price }) => {
+  const product = await call("POST", "api/products", { sku: sku.trim(), name: name.trim(), price: Number(price) });
+  $("#add").reset();
+  $("#search").reset();
+  await report($("#search"), () => startSearch(""));
+  return `Added ${product.sku}.`;
 });
 
-for (const example of document.querySelectorAll("#examples button")) {
-  example.addEventListener("click", () => {
-    find.elements.sku.value = example.textContent;
-    find.requestSubmit();
-  });
+onSubmit(signUp, async ({ email }) => `Signed up ${(await call("POST", "api/customers", { email })).email}.`);
+
+signUp.addEventListener("input", ({ target: field }) => report(signUp, async () => {
+  const email = field.value;
+  if (!field.validity.valid) return "";
+  const { taken } = await call("GET", `api/customers/taken?${new URLSearchParams({ email })}`);
+  if (email !== field.value) return undefined;
+  if (taken) throw new Error("This e-mail address is taken.");
+  return "This e-mail address is free.";
+}));
+
+function startSearch(q) {
+  search = { q };
+  list.replaceChildren();
+  return showPage(search);
 }
 
-showGuard();
-setInterval(showGuard, 2000);
-
-async function send(form, verb, url, options) {
-  try {
-    const response = await fetch(url, options);
-    // The web server refuses some paths itself, with a page that is not JSON.
-    const body = await response.json().catch(() => ({}));
-    const text = response.ok
-      ? `${verb} ${body.sku}\n${body.name} · ${body.price.toFixed(2)}`
-      : (body.detail ?? `The shop refused the request (${response.status}).`);
-    report(form, text, response.ok);
-  } catch {
-    report(form, "The shop is not answering.", false);
-  }
-  showGuard();
+/** One request reads only a part of a large table, so this goes on until it finds something or a new search begins. */
+async function showPage(mine) {
+  more.hidden = true;
+  let page;
+  do {
+    page = await call("GET", `api/products?${new URLSearchParams(mine)}`);
+    if (mine !== search) return undefined;
+    mine.from = page.next;
+    $("#search output").textContent = page.products.length ? "" : "Searching…";
+  } while (page.next && !page.products.length);
+  list.append(...page.products.map(card));
+  more.hidden = !page.next;
+  return list.children.length ? `Showing ${list.children.length}, newest first.` : "No product matches.";
 }
 
-function report(form, text, ok) {
-  const output = form.querySelector("output");
-  output.textContent = text;
-  output.classList.toggle("problem", !ok);
-}
-
-async function showGuard() {
-  const state = document.querySelector("#guard-state");
-  const counters = document.querySelector("#counters");
-  try {
-    const { guards } = await (await fetch("actuator/bloomguard")).json();
-    const guard = guards.find(({ name }) => name === "product-sku");
-    const lookups = Object.values(guard.lookups).reduce((sum, count) => sum + count, 0);
-    state.textContent = `${guard.name} is ${guard.state.toLowerCase()}. ${guard.reason ?? ""}`;
-    counters.replaceChildren(
-      counter("Lookups stopped", guard.lookups.ABSENT),
-      counter("Lookups let through", lookups - guard.lookups.ABSENT),
-      counter("Keys in the filter", guard.keys),
-      counter("Filter size, KiB", Math.round(guard.bytes / 1024)),
-    );
-  } catch {
-    state.textContent = "No guard is reporting: it is switched off, or the shop is not answering.";
-    counters.replaceChildren();
-  }
-}
-
-function counter(label, value) {
-  const box = document.createElement("div");
-  box.appendChild(document.createElement("dt")).textContent = label;
-  box.appendChild(document.createElement("dd")).textContent = value.toLocaleString();
-  return box;
+function card({ id, sku, name, price }) {
+  const item = document.createElement("li");
+  const link = item.appendChild(document.createElement("a"));
+  link.href = `product.html?id=${id}`;
+  link.textContent = name;
+  item.appendChild(document.createElement("small")).textContent = sku;
+  item.appendChild(document.createElement("b")).textContent = price.toFixed(2);
+  return item;
 }

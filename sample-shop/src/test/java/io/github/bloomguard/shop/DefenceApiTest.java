@@ -3,6 +3,7 @@ package io.github.bloomguard.shop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,23 @@ class DefenceApiTest extends RunningShop {
         assertThat(since(before, "/rejectedByFilter")).isBetween(35L, 40L);
         assertThat(since(before, "/rejectedByFilter") + since(before, "/unknown/cacheMisses"))
                 .isEqualTo(40);
+    }
+
+    @Test
+    void cachedNullsTakeThePlacesOfProducts() throws Exception {
+        defend("nulls");
+        for (int n = 1; n <= 300; n++) {
+            find("SKU-%08d".formatted(n));
+        }
+
+        send("PUT", FLOOD, "{}");
+
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            JsonNode cache = reading().path("cache");
+            assertThat(cache.path("products").asLong()).isLessThan(280);
+            assertThat(cache.path("products").asLong() + cache.path("nulls").asLong())
+                    .isBetween(290L, 310L);
+        });
     }
 
     @Test

@@ -25,7 +25,7 @@ import org.springframework.web.server.ResponseStatusException;
 @RestController
 @RequestMapping("/api/defence/flood")
 class FloodController {
-    private static final int POPULAR_PRODUCTS = 300;
+    private static final int POPULAR_PRODUCTS = 200;
 
     /** @param rate unknown keys a second. At 0 the shoppers are alone. */
     record Order(

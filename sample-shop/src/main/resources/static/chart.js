@@ -1,0 +1,68 @@
+import uPlot from "./webjars/uplot/1.6.30/dist/uPlot.esm.js";
+
+const SECONDS_SHOWN = 40;
+const FONT = "system-ui, sans-serif";
+const NAMES = { none: "No defence", nulls: "Cache nulls", guard: "Bloom Guard" };
+const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+/**
+ * Draws the latest samples over a band for each defence. `lines` maps a sample's field to the name of its colour.
+ * Gives the function that redraws.
+ */
+export function chart(box, lines, top) {
+  let shown = [];
+  const axis = { stroke: colour("quiet"), font: `12px ${FONT}`, grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
+  const size = () => ({ width: box.clientWidth, height: box.clientHeight });
+  const plot = new uPlot({
+    ...size(),
+    padding: [24, 14, 0, 0],
+    legend: { show: false },
+    cursor: { show: false },
+    scales: {
+      x: { time: false, range: [-SECONDS_SHOWN, 0] },
+      y: { range: (_, min, max) => [0, top ?? (max || 1) * 1.1] },
+    },
+    axes: [
+      { ...axis, size: 26, incrs: [5, 10, 20], grid: { show: false }, values: (_, ticks) => ticks.map((tick) => (tick ? `${tick} s` : "now")) },
+      { ...axis, size: 46, space: 24 },
+    ],
+    series: [{}, ...Object.values(lines).map(line)],
+    hooks: { drawClear: [(self) => drawBands(self, shown)] },
+  }, [[], ...Object.keys(lines).map(() => [])], box);
+  new ResizeObserver(() => plot.setSize(size())).observe(box);
+
+  return (samples) => {
+    const now = samples.at(-1).to;
+    shown = samples.map((sample) => ({ ...sample, from: sample.from - now, to: sample.to - now }));
+    shown = shown.filter(({ to }) => to > -SECONDS_SHOWN);
+    plot.setData(["to", ...Object.keys(lines)].map((field) => shown.map((sample) => sample[field])));
+  };
+}
+
+function line(name) {
+  const fill = name === "database" ? () => `${colour(name)()}30` : undefined;
+  return { stroke: colour(name), fill, width: 2.5, points: { show: false } };
+}
+
+function drawBands(plot, samples) {
+  const bands = [];
+  for (const { mode, from, to } of samples) {
+    if (bands.at(-1)?.mode === mode) bands.at(-1).to = to;
+    else bands.push({ mode, from: Math.max(from, -SECONDS_SHOWN), to });
+  }
+  const { ctx, bbox } = plot;
+  const margin = 20 * devicePixelRatio;
+  ctx.save();
+  ctx.font = `600 ${11 * devicePixelRatio}px ${FONT}`;
+  ctx.textAlign = "center";
+  ctx.textBaseline = "middle";
+  for (const { mode, from, to } of bands) {
+    const [left, right] = [from, to].map((time) => plot.valToPos(time, "x", true));
+    ctx.fillStyle = colour(`band-${mode}`)();
+    ctx.fillRect(left, bbox.top - margin, right - left, bbox.height + margin);
+    ctx.fillStyle = colour("text")();
+    const room = (right - left) * 0.9;
+    if (room > ctx.measureText(NAMES[mode]).width * 0.7) ctx.fillText(NAMES[mode], (left + right) / 2, bbox.top - margin / 2, room);
+  }
+  ctx.restore();
+}
