@@ -41,7 +41,10 @@ public interface ChangeFeed extends AutoCloseable {
         return null;
     }
 
-    /** Returns a point up to which every key has been reported, and beyond which no delete, or null if this feed cannot resume from one. */
+    /**
+     * Returns a point up to which every key has been reported, and beyond which no delete has. It is null if this feed
+     * cannot resume from one.
+     */
     default @Nullable Position position() {
         return null;
     }

@@ -111,18 +111,12 @@ public final class Guard implements AutoCloseable {
 
     /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
     public List<Verdict> checkAll(List<? extends @Nullable Object> keys, Caller caller) {
-        return checkAll(keys, caller, null);
-    }
-
-    /** Judges each key as {@link #check} does, at the cost of one confirmation for all. */
-    public List<Verdict> checkAll(
-            List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
-        List<Verdict> verdicts = judgeAll(keys, caller, comparison);
+        List<Verdict> verdicts = judgeAll(keys, caller, null);
         verdicts.forEach(this::count);
         return verdicts;
     }
 
-    /** Judges as {@link #checkAll} does, and counts nothing. */
+    /** Judges each key as {@link #judge} does, at the cost of one confirmation for all. */
     public List<Verdict> judgeAll(
             List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
         List<@Nullable Object> canonicals = new ArrayList<>(keys.size());

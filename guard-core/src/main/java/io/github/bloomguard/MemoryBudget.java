@@ -3,7 +3,7 @@ package io.github.bloomguard;
 /** The memory that the filters of some guards may take together, those being rebuilt included. Thread-safe. */
 public final class MemoryBudget {
     /** Shared by all guards that are given no other. */
-    public static final MemoryBudget QUARTER_OF_HEAP =
+    static final MemoryBudget QUARTER_OF_HEAP =
             new MemoryBudget(Runtime.getRuntime().maxMemory() / 4);
 
     /** A guard gets this much whatever the others have taken. */

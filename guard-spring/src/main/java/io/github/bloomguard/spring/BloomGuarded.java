@@ -10,8 +10,8 @@ import java.lang.annotation.Target;
  * Declares that when no row of a table has this key, this method finds nothing. A call with a key that is surely absent
  * is then answered after method security and validation, without reaching the cache, the transaction or the database.
  *
- * <p>On a Spring Data JPA id lookup or derived query no attribute is needed. Any other method names its {@link #table}
- * and {@link #column}. A declaration that could give a wrong answer stops start-up.
+ * <p>On a Spring Data JPA or JDBC id lookup or derived query no attribute is needed. Any other method names its
+ * {@link #table} and {@link #column}. A declaration that could give a wrong answer stops start-up.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -29,7 +29,7 @@ public final class Source {
     }
 
     /** Refuses a data source that chooses its database or its user call by call. */
-    public static Source of(DataSource dataSource) {
+    static Source of(DataSource dataSource) {
         for (DataSource layer : layers(dataSource)) {
             if (routes(layer)) {
                 throw new GuardException("its data source (" + layer.getClass().getName()
