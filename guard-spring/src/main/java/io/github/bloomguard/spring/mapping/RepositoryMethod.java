@@ -3,7 +3,13 @@ package io.github.bloomguard.spring.mapping;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.mapping.Finder.Result;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.aopalliance.aop.Advice;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
 import org.springframework.core.ResolvableType;
 import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.util.QueryExecutionConverters;
@@ -11,6 +17,28 @@ import org.springframework.util.ClassUtils;
 
 /** What the signature of a Spring Data method says, for any store. */
 record RepositoryMethod(Method method, RepositoryInformation repository) {
+    private static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
+
+    /** The advice of a repository's proxy that holds the query chosen for each method. */
+    static Optional<Advice> executorOf(Advised proxy) {
+        return Arrays.stream(proxy.getAdvisors())
+                .map(Advisor::getAdvice)
+                .filter(advice -> advice.getClass().getSimpleName().equals("QueryExecutorMethodInterceptor"))
+                .findFirst();
+    }
+
+    /** Whether the store's own base class runs it, and no fragment or subclass of the user's. */
+    boolean isImplementedBy(Class<?> base) {
+        return !repository.isCustomMethod(method)
+                && repository.getTargetClassMethod(method).getDeclaringClass() == base;
+    }
+
+    void requireIdLookup() {
+        if (!ID_LOOKUPS.contains(method.getName())) {
+            throw new GuardException("it does not look a row up by its key."
+                    + " Annotate findById, existsById, findAllById or a query method instead.");
+        }
+    }
 
     /** The class of a parameter, or of its elements. */
     Class<?> keyType(int parameter) {

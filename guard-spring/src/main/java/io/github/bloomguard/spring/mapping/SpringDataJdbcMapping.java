@@ -4,14 +4,12 @@ import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.mapping.DerivedQuery.Comparison;
 import io.github.bloomguard.spring.mapping.Finder.Result;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.sql.DataSource;
 import org.aopalliance.aop.Advice;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.core.Ordered;
@@ -34,8 +32,6 @@ import org.springframework.jdbc.support.JdbcAccessor;
 
 /** Reads Spring Data JDBC repositories, from the query that Spring Data chose for a method and not from its name. */
 public final class SpringDataJdbcMapping implements Mapping, Ordered {
-    private static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
-
     @Override
     public @Nullable Finder finder(Object target, Method method) {
         if (method.isDefault()
@@ -43,11 +39,8 @@ public final class SpringDataJdbcMapping implements Mapping, Ordered {
                 || !(AopProxyUtils.getSingletonTarget(target) instanceof SimpleJdbcRepository<?, ?> base)) {
             return null;
         }
-        Advice executor = Arrays.stream(proxy.getAdvisors())
-                .map(Advisor::getAdvice)
-                .filter(advice -> advice.getClass().getSimpleName().equals("QueryExecutorMethodInterceptor"))
-                .findFirst()
-                .orElseThrow(() -> unreadable("this version of Spring Data"));
+        Advice executor =
+                RepositoryMethod.executorOf(proxy).orElseThrow(() -> unreadable("this version of Spring Data"));
         RepositoryInformation repository = (RepositoryInformation) Fields.read(executor, "repositoryInformation");
         RepositoryMethod signature = new RepositoryMethod(method, repository);
         Object chosen = ((Map<?, ?>) Fields.read(executor, "queries")).get(method);
@@ -60,14 +53,10 @@ public final class SpringDataJdbcMapping implements Mapping, Ordered {
         if (chosen != null) {
             throw unreadable(chosen.getClass().getName());
         }
-        if (repository.isCustomMethod(method)
-                || repository.getTargetClassMethod(method).getDeclaringClass() != SimpleJdbcRepository.class) {
+        if (!signature.isImplementedBy(SimpleJdbcRepository.class)) {
             return null;
         }
-        if (!ID_LOOKUPS.contains(method.getName())) {
-            throw new GuardException("it does not look a row up by its key."
-                    + " Annotate findById, existsById, findAllById or a query method instead.");
-        }
+        signature.requireIdLookup();
         return byId(signature, strategyOf(base));
     }
 

@@ -6,18 +6,14 @@ import io.github.bloomguard.spring.mapping.Finder.Result;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.aopalliance.aop.Advice;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.jpa.repository.Lock;
@@ -37,8 +33,6 @@ import org.springframework.data.repository.query.RepositoryQuery;
  * the fields read here ever move, start-up fails rather than guess.
  */
 public final class SpringDataMapping implements Mapping, Ordered {
-    private static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
-
     @Override
     public @Nullable Finder finder(Object target, Method method) {
         if (method.isDefault()
@@ -46,31 +40,24 @@ public final class SpringDataMapping implements Mapping, Ordered {
                 || !(AopProxyUtils.getSingletonTarget(target) instanceof SimpleJpaRepository<?, ?> base)) {
             return null;
         }
-        Advice executor = Arrays.stream(proxy.getAdvisors())
-                .map(Advisor::getAdvice)
-                .filter(advice -> advice.getClass().getSimpleName().equals("QueryExecutorMethodInterceptor"))
-                .findFirst()
+        Advice executor = RepositoryMethod.executorOf(proxy)
                 .orElseThrow(() -> new GuardException(
                         "this version of Spring Data is not supported. Use one that Spring Boot 3.5 or 4 manages."));
-        RepositoryInformation repository = (RepositoryInformation) field(executor, "repositoryInformation");
+        RepositoryInformation repository = (RepositoryInformation) Fields.read(executor, "repositoryInformation");
         HibernateModel model =
-                new HibernateModel(((EntityManager) field(base, "entityManager")).getEntityManagerFactory());
+                new HibernateModel(((EntityManager) Fields.read(base, "entityManager")).getEntityManagerFactory());
 
-        if (((Map<?, ?>) field(executor, "queries")).get(method) instanceof RepositoryQuery query) {
+        if (((Map<?, ?>) Fields.read(executor, "queries")).get(method) instanceof RepositoryQuery query) {
             return query instanceof PartTreeJpaQuery
                     ? derived(method, query.getQueryMethod(), repository, model)
                     : declared(method, query.getQueryMethod(), repository, model);
         }
-        if (repository.isCustomMethod(method)
-                || repository.getTargetClassMethod(method).getDeclaringClass() != SimpleJpaRepository.class) {
+        RepositoryMethod signature = new RepositoryMethod(method, repository);
+        if (!signature.isImplementedBy(SimpleJpaRepository.class)) {
             return null;
         }
-        if (!ID_LOOKUPS.contains(method.getName())) {
-            throw new GuardException("it does not look a row up by its key."
-                    + " Annotate findById, existsById, findAllById or a query method instead.");
-        }
-        List<Condition> id =
-                model.paths(repository.getDomainType()).id(new RepositoryMethod(method, repository).keyType(0));
+        signature.requireIdLookup();
+        List<Condition> id = model.paths(repository.getDomainType()).id(signature.keyType(0));
         Result result = method.getName().equals("existsById") ? Result.EXISTS : Result.ROWS;
         return new Finder(model.dataSource(), id, result, locks(method), new BindableArguments(id));
     }
@@ -143,9 +130,5 @@ public final class SpringDataMapping implements Mapping, Ordered {
 
     private static boolean locks(Method method) {
         return AnnotatedElementUtils.hasAnnotation(method, Lock.class);
-    }
-
-    private static Object field(Object object, String name) {
-        return Objects.requireNonNull(new DirectFieldAccessor(object).getPropertyValue(name));
     }
 }
