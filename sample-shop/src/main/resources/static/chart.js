@@ -9,7 +9,7 @@ const colour = (name) => () => getComputedStyle(document.documentElement).getPro
  * Draws the latest samples over a band for each defence. `lines` maps a sample's field to the name of its colour.
  * Gives the function that redraws.
  */
-export function chart(box, lines, top) {
+export function chart(box, lines, range = (min, max) => [0, (max || 1) * 1.1]) {
   let shown = [];
   const axis = { stroke: colour("quiet"), font: `12px ${FONT}`, grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
   const size = () => ({ width: box.clientWidth, height: box.clientHeight });
@@ -20,7 +20,7 @@ export function chart(box, lines, top) {
     cursor: { show: false },
     scales: {
       x: { time: false, range: [-SECONDS_SHOWN, 0] },
-      y: { range: (_, min, max) => [0, top ?? (max || 1) * 1.1] },
+      y: { range: (_, min, max) => range(min, max) },
     },
     axes: [
       { ...axis, size: 26, incrs: [5, 10, 20], grid: { show: false }, values: (_, ticks) => ticks.map((tick) => (tick ? `${tick} s` : "now")) },

@@ -15,7 +15,7 @@ const format = (measure, value) => (value == null ? "–" : FORMATS[measure](val
 const form = $("#flood");
 const charts = [
   chart($("#lookups"), { cache: "cache", filter: "filter", database: "database" }),
-  chart($("#hit-rate"), { hitRate: "cache" }, 100),
+  chart($("#hit-rate"), { hitRate: "cache" }, (min) => [Math.min(50, min ?? 50), 100]),
   chart($("#latency"), { p95: "p95", median: "median" }),
 ];
 const underFlood = Object.fromEntries(MODES.map((mode) => [mode, []]));

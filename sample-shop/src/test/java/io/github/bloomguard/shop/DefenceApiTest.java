@@ -66,7 +66,7 @@ class DefenceApiTest extends RunningShop {
     @Test
     void cachedNullsTakeThePlacesOfProducts() throws Exception {
         defend("nulls");
-        for (int n = 1; n <= 300; n++) {
+        for (int n = 1; n <= 200; n++) {
             find("SKU-%08d".formatted(n));
         }
 
@@ -74,9 +74,9 @@ class DefenceApiTest extends RunningShop {
 
         await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
             JsonNode cache = reading().path("cache");
-            assertThat(cache.path("products").asLong()).isLessThan(280);
+            assertThat(cache.path("products").asLong()).isLessThan(180);
             assertThat(cache.path("products").asLong() + cache.path("nulls").asLong())
-                    .isBetween(290L, 310L);
+                    .isBetween(190L, 210L);
         });
     }
 

@@ -24,7 +24,7 @@ final class Flood {
     // Five in all, which is as many connections as the JDK keeps alive.
     private static final int FLOOD_THREADS = 4;
     private static final int SHOPPER_THREADS = 1;
-    private static final int SHOPPER_RATE = 150;
+    private static final int SHOPPER_RATE = 80;
     private static final int TIMEOUT_MILLIS = 5000;
     private static final long MOST_LAG = Duration.ofMillis(100).toNanos();
 
@@ -78,12 +78,11 @@ final class Flood {
         unknownKeys.increment();
     }
 
-    /** The product of rank n is wanted about 1/n as often as the first. */
+    /** Half of the requests are for the first quarter of the products, and a tenth for the first hundredth. */
     private void shop(List<String> popular) {
-        int rank =
-                (int) Math.pow(popular.size() + 1, ThreadLocalRandom.current().nextDouble());
+        int rank = (int) (popular.size() * Math.pow(ThreadLocalRandom.current().nextDouble(), 2));
         long start = System.nanoTime();
-        get(popular.get(Math.min(rank, popular.size()) - 1));
+        get(popular.get(rank));
         latencies.add(System.nanoTime() - start);
         shopperRequests.increment();
     }
