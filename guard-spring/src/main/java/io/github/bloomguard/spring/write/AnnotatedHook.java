@@ -144,8 +144,8 @@ public final class AnnotatedHook extends StaticMethodMatcherPointcutAdvisor impl
         Object result;
         try {
             for (DeclaredWrite write : planOf(method, writer)) {
-                var earlier = write.before(writer, arguments);
-                endings.add((value, failed) -> write.after(writer, arguments, value, failed, earlier));
+                write.before(writer, arguments);
+                endings.add((value, failed) -> write.after(writer, arguments, value, failed));
             }
             result = call.proceed();
         } catch (Throwable failure) {

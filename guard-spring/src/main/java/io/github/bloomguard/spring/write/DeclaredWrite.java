@@ -13,13 +13,14 @@ final class DeclaredWrite {
     private final ApplicationFeed feed;
 
     /** Whether the method may settle its key while it runs, as when a generated id is put into its argument. */
-    private volatile boolean late;
+    private final boolean late;
 
     DeclaredWrite(String method, WrittenKey key, ApplicationFeed feed) {
         this.method = method;
         this.key = key;
         this.feed = feed;
         this.late = key.usesResult()
+                || key.mayChange()
                 || IntStream.range(0, feed.key().columns().size()).anyMatch(feed::mayBeFilled);
     }
 
@@ -27,9 +28,8 @@ final class DeclaredWrite {
         return feed;
     }
 
-    /** Reports the keys that the arguments give before the call, and returns them, or null if they give none yet. */
-    @Nullable
-    List<List<@Nullable Object>> before(Writer writer, @Nullable Object[] arguments) {
+    /** Reports the keys that the arguments give before the call. */
+    void before(Writer writer, @Nullable Object[] arguments) {
         List<List<@Nullable Object>> keys = key.usesResult() ? null : read(arguments, null);
         if (late || keys == null || keys.stream().anyMatch(values -> values.contains(null))) {
             writer.hold(feed);
@@ -37,23 +37,14 @@ final class DeclaredWrite {
         if (keys != null) {
             keys.forEach(values -> writer.wrote(feed, values));
         }
-        return keys;
     }
 
     /** A call that failed may have written all the same. */
-    void after(
-            Writer writer,
-            @Nullable Object[] arguments,
-            @Nullable Object result,
-            boolean failed,
-            @Nullable List<List<@Nullable Object>> earlier) {
+    void after(Writer writer, @Nullable Object[] arguments, @Nullable Object result, boolean failed) {
         List<List<@Nullable Object>> keys = failed && key.usesResult() ? null : read(arguments, result);
         if (keys == null) {
             writer.missed(feed, "the key of @BloomWrite on " + method + " could not be worked out");
             return;
-        }
-        if (!keys.equals(earlier)) {
-            late = true;
         }
         for (List<@Nullable Object> values : keys) {
             for (int part = 0; part < values.size(); part++) {

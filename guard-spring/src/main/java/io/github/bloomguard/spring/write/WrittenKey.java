@@ -3,12 +3,17 @@ package io.github.bloomguard.spring.write;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.BloomWrite;
 import java.lang.reflect.Method;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
@@ -17,6 +22,7 @@ import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
@@ -30,12 +36,15 @@ import org.springframework.util.StringUtils;
 /** The key expressions of one {@code @BloomWrite}, in the order of a guard's columns. */
 final class WrittenKey {
     private static final String RESULT = "result";
+    private static final Set<Class<?>> VALUES =
+            Set.of(String.class, UUID.class, BigDecimal.class, BigInteger.class, LocalDate.class);
 
     private final Method method;
     private final Map<String, Integer> variables = new LinkedHashMap<>();
     private final List<SpelExpression> parts = new ArrayList<>();
     private final StandardEvaluationContext shared = new StandardEvaluationContext();
     private boolean usesResult;
+    private boolean mayChange;
 
     /** {@code order} gives, for each column of the guard, its position in the annotation. */
     WrittenKey(Method method, BloomWrite annotation, List<Integer> order) {
@@ -59,6 +68,11 @@ final class WrittenKey {
 
     boolean usesResult() {
         return usesResult;
+    }
+
+    /** Whether the key reads something that the method could change before it writes. */
+    boolean mayChange() {
+        return mayChange;
     }
 
     /** Gives the key of each row. Collections are paired by position, and a single value stands in every row. */
@@ -117,8 +131,11 @@ final class WrittenKey {
             throw new GuardException(
                     "a key cannot use the bean " + node.toStringAST() + ". Use the parameters or #result.");
         }
+        mayChange |= node instanceof TypeReference;
         if (node instanceof VariableReference) {
             String name = node.toStringAST().substring(1);
+            Integer index = variables.get(name);
+            mayChange |= index != null && !isImmutable(method.getParameterTypes()[index]);
             if (!variables.containsKey(name) && name.equals(RESULT) && method.getReturnType() != void.class) {
                 usesResult = true;
             } else if (!variables.containsKey(name) && !name.equals("this")) {
@@ -138,6 +155,16 @@ final class WrittenKey {
         for (int index = 0; index < node.getChildCount(); index++) {
             check(node.getChild(index));
         }
+    }
+
+    private static boolean isImmutable(Class<?> type) {
+        return type.isRecord()
+                ? Stream.of(type.getRecordComponents()).allMatch(part -> isPlainValue(part.getType()))
+                : isPlainValue(type);
+    }
+
+    private static boolean isPlainValue(Class<?> type) {
+        return ClassUtils.isPrimitiveOrWrapper(type) || type.isEnum() || VALUES.contains(type);
     }
 
     private static void requireProperty(Class<?> type, String name) {
