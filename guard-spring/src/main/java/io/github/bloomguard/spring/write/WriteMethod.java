@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -49,6 +51,11 @@ record WriteMethod(Method method, Map<BloomWrite, Method> annotations) {
 
     /** Matches the annotations with the guards, refusing a method that would leave a guard of its table in the dark. */
     List<DeclaredWrite> plan(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+        Class<?> returned = method.getReturnType();
+        if (Future.class.isAssignableFrom(returned) && !CompletionStage.class.isAssignableFrom(returned)) {
+            throw new GuardException("a " + returned.getSimpleName() + " does not tell when its write has ended."
+                    + " Return a CompletableFuture.");
+        }
         List<DeclaredWrite> writes = new ArrayList<>();
         Set<ApplicationFeed> affected = new HashSet<>();
         annotations.forEach((annotation, declared) -> {
