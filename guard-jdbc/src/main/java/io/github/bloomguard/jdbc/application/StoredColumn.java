@@ -6,6 +6,7 @@ import io.github.bloomguard.jdbc.table.TableName;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,8 +31,9 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
     /** Rounding takes time in proportion to the digits dropped. */
     private static final int MAX_SCALE = 20_000;
 
-    /** Refuses a computed column, which changes without being written. */
+    /** Refuses a column that changes without being written: a computed one, or one that follows a foreign key. */
     static List<StoredColumn> allOf(Connection connection, KeyColumns key) throws SQLException {
+        requireNoCascade(connection, key);
         boolean triggered = hasBeforeTrigger(connection, key);
         Map<String, StoredColumn> byName = new HashMap<>();
         String escape = connection.getMetaData().getSearchStringEscape();
@@ -68,6 +70,24 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
         return key.columns().stream()
                 .map(name -> Objects.requireNonNull(byName.get(name)))
                 .toList();
+    }
+
+    /** {@code SET NULL} is harmless, since it makes no key. */
+    private static void requireNoCascade(Connection connection, KeyColumns key) throws SQLException {
+        try (ResultSet row = connection.getMetaData().getImportedKeys(null, key.schema(), key.table())) {
+            while (row.next()) {
+                String name = row.getString("FKCOLUMN_NAME");
+                int onUpdate = row.getInt("UPDATE_RULE");
+                if (key.columns().contains(name)
+                        && (onUpdate == DatabaseMetaData.importedKeyCascade
+                                || onUpdate == DatabaseMetaData.importedKeySetDefault
+                                || row.getInt("DELETE_RULE") == DatabaseMetaData.importedKeySetDefault)) {
+                    throw new GuardException("The foreign key " + row.getString("FK_NAME") + " changes column "
+                            + key.tableName() + '.' + name + " by ON UPDATE CASCADE or SET DEFAULT, so the application"
+                            + " cannot report its keys. Use database hooks for this guard.");
+                }
+            }
+        }
     }
 
     private static boolean hasBeforeTrigger(Connection connection, KeyColumns key) throws SQLException {
