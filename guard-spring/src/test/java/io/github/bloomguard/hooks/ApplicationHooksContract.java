@@ -14,7 +14,9 @@ import io.github.bloomguard.hooks.Shop.Owner;
 import io.github.bloomguard.spring.BloomGuards;
 import jakarta.persistence.EntityManagerFactory;
 import java.math.BigDecimal;
+import java.time.DayOfWeek;
 import java.time.Duration;
+import java.time.Month;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,6 +29,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.hibernate.SessionFactory;
+import org.hibernate.StatelessSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -111,6 +114,7 @@ abstract class ApplicationHooksContract {
                         passes.cartId(-1),
                         passes.owner("no"),
                         passes.line(-1, "no"),
+                        passes.slot(-1),
                         passes.note("no"),
                         passes.noteId(-1)))
                 .containsOnly(false);
@@ -123,12 +127,14 @@ abstract class ApplicationHooksContract {
             Book book = Book.of("first");
             book.place = new Shop.Place("top");
             book.price = new BigDecimal("2.555");
+            book.dayName = DayOfWeek.FRIDAY;
             book.chapters.add(new Shop.Chapter());
             book.tags.add("new");
             book.links.add(other);
             long id = books.save(book).id;
             assertThat(List.of(
                             books.existsByIsbn("first"),
+                            books.existsByDayName(DayOfWeek.FRIDAY),
                             passes.bookId(id),
                             passes.shelf("top"),
                             passes.price(new BigDecimal("2.56")),
@@ -145,11 +151,55 @@ abstract class ApplicationHooksContract {
     void seesAStatelessSession() {
         withoutRebuild(() -> {
             Book book = Book.of("stateless");
-            app.getBean(EntityManagerFactory.class)
-                    .unwrap(SessionFactory.class)
-                    .inStatelessTransaction(session -> session.insert(book));
+            stateless(session -> session.insert(book));
             assertThat(books.existsByIsbn("stateless")).isTrue();
             assertThat(passes.bookId(book.id)).isTrue();
+        });
+    }
+
+    @Test
+    void seesUpsertsOfAnOrdinalEnum() {
+        withoutRebuild(() -> {
+            Shop.Slots slots = app.getBean(Shop.Slots.class);
+            Shop.Slot slot = new Shop.Slot();
+            slot.id = 7;
+            for (Month month : List.of(Month.MARCH, Month.MAY)) {
+                slot.monthNumber = month;
+                stateless(session -> session.upsert(slot));
+                assertThat(passes.slot(7)).isTrue();
+                assertThat(slots.existsByMonthNumber(month)).isTrue();
+            }
+        });
+    }
+
+    @Test
+    void customSqlCausesARebuild() {
+        Shop.Sign sign = new Shop.Sign();
+        sign.label = "in";
+        stateless(session -> session.insert(sign));
+        assertThat(passes.sign("IN")).isTrue();
+        settle();
+        sign.label = "out";
+        stateless(session -> session.update(sign));
+        assertThat(passes.sign("OUT")).isTrue();
+        settle();
+        assertThat(passes.sign("OUT")).isTrue();
+        assertThat(passes.sign("out")).isFalse();
+    }
+
+    private void stateless(Consumer<StatelessSession> work) {
+        app.getBean(EntityManagerFactory.class).unwrap(SessionFactory.class).inStatelessTransaction(work);
+    }
+
+    @Test
+    void seesAnnotatedRepositoryQueriesWithCompositeKeys() {
+        withoutRebuild(() -> {
+            books.link(901, 902);
+            assertThat(passes.link(902, 901)).isTrue();
+            long cart =
+                    carts.save(new Cart(null, null, List.of(new Line("old")))).id();
+            carts.replaceLines(cart, "new");
+            assertThat(passes.line(cart, "new")).isTrue();
         });
     }
 

@@ -4,9 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import javax.sql.DataSource;
+import org.apache.ibatis.annotations.Insert;
+import org.apache.ibatis.mapping.Environment;
+import org.apache.ibatis.session.Configuration;
+import org.apache.ibatis.session.SqlSessionFactoryBuilder;
 import org.junit.jupiter.api.Test;
+import org.mybatis.spring.mapper.MapperFactoryBean;
+import org.mybatis.spring.transaction.SpringManagedTransactionFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -28,6 +36,49 @@ class BloomWriteTest {
         public void add(String code) {
             jdbc.update("INSERT INTO item VALUES (2, ?, 0)", code);
         }
+    }
+
+    static class Unsettled {
+        @BloomWrite(table = "item", column = "code", key = "#code.get()")
+        public void add(AtomicReference<String> code, Runnable write) {
+            write.run();
+        }
+
+        @BloomWrite(table = "item", column = "code", key = "#code.strip()")
+        public void addFixed(String code, Runnable write) {
+            write.run();
+        }
+
+        @BloomWrite(table = "item", column = "code", key = "#result")
+        public CompletableFuture<String> addLater(CompletableFuture<String> written) {
+            return written;
+        }
+    }
+
+    static class PlainFuture {
+        @BloomWrite(table = "item", column = "code")
+        public Future<?> add(String code) {
+            return new CompletableFuture<>();
+        }
+    }
+
+    interface Mapper {
+        @Insert("INSERT INTO item VALUES (2, #{code}, 0)")
+        @BloomWrite(table = "item", column = "code")
+        void add(String code);
+    }
+
+    static class TwoDatabases {
+        @BloomGuarded(table = "item", column = "code", dataSource = "second")
+        public boolean passes(String code) {
+            return true;
+        }
+
+        @BloomWrite(table = "item", column = "code", dataSource = "first")
+        public void addToFirst(String code) {}
+
+        @BloomWrite(table = "item", column = "code", dataSource = "second")
+        public void addToSecond(String code) {}
     }
 
     static class Misspelt {
@@ -89,6 +140,83 @@ class BloomWriteTest {
             assertThat(new JdbcTemplate(app.getBean(DataSource.class))
                             .queryForList("SELECT * FROM information_schema.triggers"))
                     .isEmpty();
+        }
+    }
+
+    private static void insert(ConfigurableApplicationContext app, String code) {
+        new JdbcTemplate(app.getBean(DataSource.class)).update("INSERT INTO item VALUES (2, ?, 0)", code);
+    }
+
+    @Test
+    void aKeyThatTheMethodChangesInItsArgumentIsFoundAtOnce() {
+        try (var app = start(APPLICATION, Unsettled.class)) {
+            Items items = app.getBean(Items.class);
+            var code = new AtomicReference<>("draft");
+            app.getBean(Unsettled.class).add(code, () -> {
+                code.set("final");
+                insert(app, "final");
+                assertThat(items.exists("final")).isTrue();
+            });
+            assertThat(items.exists("final")).isTrue();
+            app.getBean(Unsettled.class)
+                    .addFixed(
+                            "fixed", () -> assertThat(Items.goesThrough(items)).isFalse());
+        }
+    }
+
+    @Test
+    void aFuturesKeyIsFoundBeforeAndAfterItCompletes() {
+        try (var app = start(APPLICATION, Unsettled.class)) {
+            Items items = app.getBean(Items.class);
+            var written = app.getBean(Unsettled.class).addLater(new CompletableFuture<>());
+            insert(app, "later");
+            assertThat(items.exists("later")).isTrue();
+            written.complete("later");
+            assertThat(items.exists("later")).isTrue();
+            assertThat(Items.goesThrough(items)).isFalse();
+        }
+    }
+
+    @Test
+    void aFutureWhoseEndCannotBeSeenStopsStartUp() {
+        assertThat(Apps.refusal(() -> start(APPLICATION, PlainFuture.class)))
+                .contains("PlainFuture.add", "CompletableFuture");
+    }
+
+    @Test
+    void seesAMapper() {
+        HikariDataSource pool = Apps.itemDatabase();
+        Configuration settings =
+                new Configuration(new Environment("test", new SpringManagedTransactionFactory(), pool));
+        MapperFactoryBean<Mapper> mapper = new MapperFactoryBean<>(Mapper.class);
+        mapper.setSqlSessionFactory(new SqlSessionFactoryBuilder().build(settings));
+        try (var app = Apps.small(
+                context -> {
+                    context.registerBean(HikariDataSource.class, () -> pool);
+                    context.registerBean("mapper", MapperFactoryBean.class, () -> mapper);
+                    context.register(Items.class);
+                },
+                APPLICATION)) {
+            app.getBean(Mapper.class).add("mapped");
+            assertThat(app.getBean(Items.class).exists("mapped")).isTrue();
+            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+        }
+    }
+
+    @Test
+    void aKeyGoesToTheGuardOfTheNamedDataSource() {
+        try (var app = Apps.small(
+                context -> {
+                    context.registerBean("first", HikariDataSource.class, Apps::itemDatabase);
+                    context.registerBean("second", HikariDataSource.class, Apps::itemDatabase);
+                    context.register(TwoDatabases.class);
+                },
+                "bloom-guard.write-hooks=application")) {
+            TwoDatabases both = app.getBean(TwoDatabases.class);
+            both.addToFirst("one");
+            both.addToSecond("two");
+            assertThat(both.passes("one")).isFalse();
+            assertThat(both.passes("two")).isTrue();
         }
     }
 
