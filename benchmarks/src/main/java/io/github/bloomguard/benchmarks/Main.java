@@ -2,6 +2,7 @@ package io.github.bloomguard.benchmarks;
 
 import io.github.bloomguard.benchmarks.filters.Billion;
 import io.github.bloomguard.benchmarks.filters.FilterSpeed;
+import io.github.bloomguard.benchmarks.load.Load;
 import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
 import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
@@ -21,6 +22,10 @@ public final class Main {
             Billion::run,
             "redis",
             RedisRun::run,
+            "load",
+            Load::defences,
+            "load-10m",
+            Load::growth,
             "statements",
             StatementRate::run,
             "snapshot",
