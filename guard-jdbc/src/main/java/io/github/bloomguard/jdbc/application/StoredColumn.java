@@ -102,6 +102,10 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
     /** Returns the value that a row will hold, or null if that cannot be told. */
     @Nullable
     Object store(Object value) {
+        if (value instanceof Number && size > 0 && (scale < 0 || scale > 1_000)) {
+            // PostgreSQL rounds to a negative scale, which some versions of its driver report as a large one.
+            return null;
+        }
         if (value instanceof BigDecimal decimal && size > 0 && decimal.scale() > scale) {
             return decimal.scale() > MAX_SCALE ? null : decimal.setScale(scale, RoundingMode.HALF_UP);
         }
