@@ -89,8 +89,13 @@ final class Coverage {
     }
 
     long nanosUntilDue(long now) {
-        long delay = failing ? RETRY : wanted ? 0 : leased && hits >= WORTH_RENEWING ? lease * 6 / 10 : HEARTBEAT;
+        long delay = failing ? RETRY : wanted ? 0 : leased && hits >= WORTH_RENEWING ? lease - renewalLead() : HEARTBEAT;
         return sentAt + delay - now;
+    }
+
+    /** A lapse only makes lookups wait for the sync, so a lease is renewed as late as a few round trips allow. */
+    private long renewalLead() {
+        return Math.min(lease / 4, Math.max(lease / 10, 3 * roundTrip));
     }
 
     /** When to look again, since lookups under a lease make a renewal due without telling anyone. */
@@ -98,7 +103,7 @@ final class Coverage {
         long leaseLeft = leasedUntil - now;
         long due = nanosUntilDue(now);
         if (leaseLeft > 0) {
-            return Math.min(due, Math.max(leaseLeft - lease * 4 / 10, lease / 10));
+            return Math.min(due, Math.max(leaseLeft - renewalLead(), lease / 10));
         }
         return unreleased ? Math.min(due, leaseLeft + QUIET) : due;
     }
