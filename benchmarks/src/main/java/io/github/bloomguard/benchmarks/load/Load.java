@@ -32,6 +32,9 @@ public final class Load {
             headings("table | defence | " + Figures.HEADINGS);
             Comparison quiet = compare(trial, false);
             Comparison busy = compare(trial, true);
+            // Last, because the cache's statistics remember a flood of nulls for longer than a row's lead-in.
+            row(trial, Scenario.flood(Defence.NULLS, false));
+            row(trial, Scenario.flood(Defence.NULLS, true));
             targets(quiet, busy);
         }
     }
@@ -73,7 +76,6 @@ public final class Load {
     private static Comparison compare(Trial trial, boolean busy) throws Exception {
         Figures noFlood = row(trial, Scenario.noFlood(busy));
         Figures noDefence = row(trial, Scenario.flood(Defence.NONE, busy));
-        row(trial, Scenario.flood(Defence.NULLS, busy));
         return new Comparison(noFlood, noDefence, row(trial, Scenario.flood(Defence.GUARD, busy)));
     }
 
