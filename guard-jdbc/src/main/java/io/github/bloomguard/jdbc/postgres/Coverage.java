@@ -89,7 +89,8 @@ final class Coverage {
     }
 
     long nanosUntilDue(long now) {
-        long delay = failing ? RETRY : wanted ? 0 : leased && hits >= WORTH_RENEWING ? lease - renewalLead() : HEARTBEAT;
+        long delay =
+                failing ? RETRY : wanted ? 0 : leased && hits >= WORTH_RENEWING ? lease - renewalLead() : HEARTBEAT;
         return sentAt + delay - now;
     }
 
