@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>shaded</module>
     <module>guard-core</module>
     <module>migrations</module>
     <module>test-servers</module>

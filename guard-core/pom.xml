@@ -23,8 +23,9 @@
       <version>0.31.0</version>
     </dependency>
     <dependency>
-      <groupId>com.github.ben-manes.caffeine</groupId>
-      <artifactId>caffeine</artifactId>
+      <groupId>io.github.bloomguard</groupId>
+      <artifactId>guard-shaded</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 </project>

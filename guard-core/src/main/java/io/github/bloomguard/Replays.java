@@ -1,7 +1,7 @@
 package io.github.bloomguard;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import io.github.bloomguard.shaded.caffeine.Cache;
+import io.github.bloomguard.shaded.caffeine.Caffeine;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
