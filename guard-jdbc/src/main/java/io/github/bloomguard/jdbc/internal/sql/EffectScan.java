@@ -1,0 +1,189 @@
+package io.github.bloomguard.jdbc.internal.sql;
+
+import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.CATALOG;
+import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.CONNECTION;
+import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.NONE;
+import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.SESSION;
+
+import io.github.bloomguard.jdbc.internal.sql.Lexer.Rules;
+import io.github.bloomguard.jdbc.internal.sql.Token.Kind;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.Set;
+
+/** Finds the effect of a text from the first words of its statements and the names before its parentheses. */
+final class EffectScan {
+    private static final Set<String> ROWS =
+            Functions.words("select with insert update delete merge values table show truncate lock");
+    private static final Set<String> TRANSACTIONS_AND_CALLS =
+            Functions.words("begin start commit end rollback abort savepoint release call do execute");
+    private static final Set<String> DDL = Functions.words("alter drop revoke rename");
+
+    /** Stands for a keyword in a place where it is only a name, as after a dot. */
+    private static final String NAME = "<name>";
+
+    /** What is known of a statement, or of the inside of one pair of parentheses. */
+    private static final class Level {
+        boolean setConfig;
+        boolean distinctOn;
+        boolean namesQueries;
+        boolean selects;
+    }
+
+    private final Deque<Level> outer = new ArrayDeque<>();
+    private Level level = new Level();
+    private SessionEffect effect = NONE;
+    private boolean invalid;
+    private String verb = "";
+    private boolean updates;
+    private Token last = Token.END;
+    private String previous = "";
+    private String beforePrevious = "";
+    /** What stands before the latest name, which may have several parts. */
+    private String beforeName = "";
+    /** The part of that name before its last dot. */
+    private String qualifier = "";
+
+    private EffectScan(Lexer lexer) {
+        for (Token token = lexer.next(); token.kind() != Kind.END; token = lexer.next()) {
+            invalid |= token.kind() == Kind.INVALID;
+            String key = token.key();
+            // The drivers take the braces of an escape out of the text.
+            if (!invalid && !key.equals("{") && !key.equals("}")) {
+                accept(token, key);
+            }
+        }
+        endStatement();
+    }
+
+    /** A text that databases split differently is read once as each of them would, and the greatest effect counts. */
+    static SessionEffect of(String sql) {
+        Lexer lexer = new Lexer(sql, Rules.POSTGRES);
+        EffectScan scan = new EffectScan(lexer);
+        if (!lexer.portable() || lexer.backslashes()) {
+            for (Rules rules : Rules.values()) {
+                if (rules != Rules.POSTGRES) {
+                    EffectScan other = new EffectScan(new Lexer(sql, rules));
+                    scan.raise(other.effect);
+                    scan.invalid &= other.invalid;
+                }
+            }
+        }
+        scan.raise(scan.invalid ? SESSION : NONE);
+        return scan.effect;
+    }
+
+    private void accept(Token token, String key) {
+        boolean name = isName(token);
+        if (key.equals(";")) {
+            endStatement();
+        } else if (verb.isEmpty()) {
+            begin(key);
+        } else if (verb.equals("set") && previous.equals("set") && beforePrevious.isEmpty()) {
+            raise(key.equals("local") || key.equals("transaction") ? CONNECTION : SESSION);
+            verb = NAME;
+        }
+        String seen = key.isEmpty() || (name && previous.equals(".")) ? NAME : key;
+        if (name) {
+            qualifier = previous.equals(".") ? beforePrevious : "";
+            // In "into t key (id)" and "into t value (1)", the word after the table is no function either.
+            boolean afterTable =
+                    beforeName.equals("into") && isName(last) && (seen.equals("key") || seen.equals("value"));
+            beforeName = previous.equals(".") || afterTable ? beforeName : previous;
+            word(token, key, seen);
+        } else if (key.equals("(")) {
+            open();
+        } else if (key.equals(")")) {
+            seen = level.distinctOn ? "," : seen;
+            close();
+        }
+        last = token;
+        beforePrevious = previous;
+        previous = key.equals(";") ? "" : seen;
+    }
+
+    private void begin(String key) {
+        // A call's escape may begin with "? =".
+        if (key.equals("(") || key.equals("?") || key.equals("=")) {
+            return;
+        }
+        verb = key.isEmpty() ? NAME : key;
+        previous = "";
+        if (DDL.contains(key)) {
+            raise(CATALOG);
+        } else if (TRANSACTIONS_AND_CALLS.contains(key)) {
+            raise(CONNECTION);
+        } else if (!ROWS.contains(key) && !key.equals("set")) {
+            raise(SESSION);
+        }
+    }
+
+    private void word(Token token, String key, String seen) {
+        if (seen.equals("with")) {
+            level.namesQueries = previous.isEmpty() || previous.equals("(");
+        } else if (ROWS.contains(seen)) {
+            level.namesQueries = false;
+            level.selects |= seen.equals("select");
+            updates |= seen.equals("update");
+        } else if (seen.equals("into")) {
+            raise(!level.selects && (previous.equals("insert") || previous.equals("merge")) ? NONE : SESSION);
+        }
+        // An update of pg_settings is a SET, and a Unicode escape can spell any name.
+        boolean quoted = token.kind() == Kind.QUOTED_NAME;
+        if ((updates && spelling(token).equals("pg_settings"))
+                || key.equals("uescape")
+                || (quoted && previous.equals("&") && beforePrevious.equals("u"))) {
+            raise(SESSION);
+        }
+    }
+
+    private void open() {
+        Level inner = new Level();
+        inner.distinctOn = previous.equals("on") && beforePrevious.equals("distinct");
+        if (isName(last) && !isNoCall()) {
+            inner.setConfig = spelling(last).equals("set_config");
+            boolean builtIn = qualifier.isEmpty() ? !previous.equals(NAME) : qualifier.equals("pg_catalog");
+            raise(builtIn && Functions.leavesSessionAlone(last.key()) ? NONE : CONNECTION);
+        }
+        outer.push(level);
+        level = inner;
+    }
+
+    /** Whether the name before a parenthesis is a keyword, a type, or a table or alias with a list of columns. */
+    private boolean isNoCall() {
+        return switch (beforeName) {
+            case "into", "as", "::", ")" -> true;
+            case "with", "recursive", "," -> level.namesQueries || Functions.SYNTAX.contains(previous);
+            default -> Functions.SYNTAX.contains(previous) || Functions.PHRASES.contains(beforeName + " " + previous);
+        };
+    }
+
+    private void close() {
+        if (level.setConfig && !(previous.equals("true") && beforePrevious.equals(","))) {
+            raise(SESSION);
+        }
+        level = outer.isEmpty() ? new Level() : outer.pop();
+    }
+
+    private void endStatement() {
+        raise(verb.equals("set") ? SESSION : NONE);
+        verb = "";
+        updates = false;
+        if (outer.isEmpty()) {
+            level = new Level();
+        }
+    }
+
+    private static boolean isName(Token token) {
+        return token.kind() == Kind.WORD || token.kind() == Kind.QUOTED_NAME;
+    }
+
+    private static String spelling(Token name) {
+        return name.kind() == Kind.WORD ? name.key() : name.unquoted().toLowerCase(Locale.ROOT);
+    }
+
+    private void raise(SessionEffect other) {
+        effect = other.compareTo(effect) > 0 ? other : effect;
+    }
+}

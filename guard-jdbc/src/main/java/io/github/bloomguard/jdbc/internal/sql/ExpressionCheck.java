@@ -1,0 +1,247 @@
+package io.github.bloomguard.jdbc.internal.sql;
+
+import static io.github.bloomguard.jdbc.internal.sql.NoLookup.require;
+
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Parameter;
+import io.github.bloomguard.shaded.jsqlparser.expression.AnalyticExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.AnalyticType;
+import io.github.bloomguard.shaded.jsqlparser.expression.AnyComparisonExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.BinaryExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.CaseExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.CastExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.Expression;
+import io.github.bloomguard.shaded.jsqlparser.expression.ExtractExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.Function;
+import io.github.bloomguard.shaded.jsqlparser.expression.LongValue;
+import io.github.bloomguard.shaded.jsqlparser.expression.NotExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.SignedExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.TrimFunction;
+import io.github.bloomguard.shaded.jsqlparser.expression.WhenClause;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.arithmetic.Concat;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.conditional.AndExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.conditional.OrExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.Between;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.ExistsExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.InExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.IsBooleanExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.IsDistinctExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.IsNullExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.LikeExpression;
+import io.github.bloomguard.shaded.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import io.github.bloomguard.shaded.jsqlparser.schema.Column;
+import io.github.bloomguard.shaded.jsqlparser.schema.Table;
+import io.github.bloomguard.shaded.jsqlparser.statement.select.AllColumns;
+import io.github.bloomguard.shaded.jsqlparser.statement.select.AllTableColumns;
+import io.github.bloomguard.shaded.jsqlparser.statement.select.OrderByElement;
+import io.github.bloomguard.shaded.jsqlparser.statement.select.ParenthesedSelect;
+import io.github.bloomguard.shaded.jsqlparser.statement.select.Select;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the expressions that a lookup may have, refuses any other, and tells each query of its aggregates. */
+final class ExpressionCheck {
+    private static final Set<String> COMPARISONS = Functions.words("= <> != < > <= >=");
+    private static final Set<String> ARITHMETIC = Functions.words("+ - * / %");
+    private static final Set<String> QUANTIFIERS = Functions.words("any some all");
+    private static final Set<String> TEXT_TYPES = Functions.words("varchar text char character");
+
+    private final Outline outline;
+    private final BiConsumer<Select, Place> subqueries;
+    private final List<Column> columns = new ArrayList<>();
+
+    ExpressionCheck(Outline outline, BiConsumer<Select, Place> subqueries) {
+        this.outline = outline;
+        this.subqueries = subqueries;
+    }
+
+    void check(@Nullable Expression node, Place above) {
+        if (node == null) {
+            return;
+        }
+        Place place = above.below();
+        if (node instanceof LongValue value) {
+            require(!(outline.value(value) instanceof Parameter) || !place.fallible());
+        } else if (node instanceof Column column) {
+            column(column, place);
+        } else if (node instanceof ParenthesedExpressionList<?> list) {
+            require(!list.isEmpty());
+            list.forEach(element -> check(element, place));
+        } else if (node instanceof ParenthesedSelect subquery) {
+            subqueries.accept(subquery, place);
+        } else if (node instanceof BinaryExpression binary) {
+            binary(binary, place);
+        } else if (node instanceof NotExpression not) {
+            require(!(not.getExpression() instanceof OrExpression));
+            check(not.getExpression(), place);
+        } else if (node instanceof InExpression in) {
+            operands(place, in.getLeftExpression(), in.getRightExpression());
+        } else if (node instanceof Between range) {
+            operands(
+                    place,
+                    range.getLeftExpression(),
+                    range.getBetweenExpressionStart(),
+                    range.getBetweenExpressionEnd());
+        } else if (node instanceof IsNullExpression test) {
+            operands(place, test.getLeftExpression());
+        } else if (node instanceof IsBooleanExpression test) {
+            operands(place, test.getLeftExpression());
+        } else if (node instanceof ExistsExpression exists) {
+            require(exists.getRightExpression() instanceof ParenthesedSelect);
+            check(exists.getRightExpression(), place);
+        } else if (node instanceof SignedExpression signed) {
+            operands(place.fallibleIf(true), signed.getExpression());
+        } else if (node instanceof CaseExpression choice) {
+            check(choice.getSwitchExpression(), place);
+            for (WhenClause when : choice.getWhenClauses()) {
+                check(when.getWhenExpression(), place);
+                check(when.getThenExpression(), place);
+            }
+            check(choice.getElseExpression(), place);
+        } else {
+            call(node, place);
+        }
+    }
+
+    void checkOrder(@Nullable List<OrderByElement> order, Place place) {
+        if (order != null) {
+            order.forEach(element -> check(element.getExpression(), place));
+        }
+    }
+
+    void checkStar(AllColumns star) {
+        if (star instanceof AllTableColumns all) {
+            qualifier(all.getTable());
+            columns.add(new Column(all.getTable(), "*"));
+        }
+    }
+
+    boolean mayBeAggregate(Column column) {
+        return Scope.isQualified(column) && Functions.AGGREGATES.contains(lowerCaseName(column));
+    }
+
+    static boolean isQuantifier(Function call) {
+        return QUANTIFIERS.contains(call.getName());
+    }
+
+    private void binary(BinaryExpression node, Place place) {
+        Expression left = node.getLeftExpression();
+        Expression right = node.getRightExpression();
+        String operator = node.getStringExpression();
+        if (node instanceof AndExpression || node instanceof OrExpression) {
+            require(node instanceof OrExpression || !(left instanceof OrExpression || right instanceof OrExpression));
+            check(left, place);
+            check(right, place);
+        } else if (node instanceof LikeExpression) {
+            operands(place, left, right);
+        } else if (COMPARISONS.contains(operator) && right instanceof AnyComparisonExpression any) {
+            operands(place, left);
+            subqueries.accept(any.getSelect(), place);
+        } else if (COMPARISONS.contains(operator) && right instanceof Function any && isQuantifier(any)) {
+            // Around anything but a parameter, H2 may take ANY and SOME for aggregates.
+            require(Nodes.onlyArgument(any) instanceof LongValue array && outline.value(array) instanceof Parameter);
+            operands(place, left, Nodes.onlyArgument(any));
+        } else if (COMPARISONS.contains(operator) || node instanceof IsDistinctExpression || node instanceof Concat) {
+            operands(place, left, right);
+        } else {
+            require(ARITHMETIC.contains(operator));
+            operands(place.fallibleIf(true), left, right);
+        }
+    }
+
+    /** A database binds AND, OR and NOT more loosely than any other operator, so a tree that does not is misread. */
+    private void operands(Place place, @Nullable Expression... operands) {
+        for (Expression node : operands) {
+            require(!(node instanceof AndExpression || node instanceof OrExpression || node instanceof NotExpression));
+            check(node, place);
+        }
+    }
+
+    private void call(Expression node, Place place) {
+        if (node instanceof Function function) {
+            require(function.getMultipartName().size() == 1);
+            List<Expression> arguments = new ArrayList<>();
+            if (function.getParameters() != null) {
+                arguments.addAll(function.getParameters());
+            }
+            function(function.getName(), arguments, function.getOrderByElements(), false, place);
+        } else if (node instanceof AnalyticExpression call) {
+            List<Expression> arguments = Arrays.asList(
+                    call.getExpression(), call.getOffset(), call.getDefaultValue(), call.getFilterExpression());
+            boolean window = call.getType() == AnalyticType.OVER;
+            require(window || call.getType() == AnalyticType.FILTER_ONLY);
+            function(call.getName(), arguments, call.getFuncOrderBy(), window, place);
+            List<?> partition = call.getPartitionExpressionList();
+            if (partition != null) {
+                partition.forEach(element -> check((Expression) element, place));
+            }
+            checkOrder(call.getOrderByElements(), place);
+        } else if (node instanceof CastExpression cast) {
+            // A type is a name and perhaps its sizes, as in "w7 (9, 11)".
+            String[] type = cast.getColDataType().toString().split("[ (),]+", -1);
+            for (int i = 1; i < type.length; i++) {
+                check(type[i].isEmpty() ? null : new LongValue(Long.parseLong(type[i])), place.fallibleIf(true));
+            }
+            operands(place.fallibleIf(!TEXT_TYPES.contains(outline.word(type[0]))), cast.getLeftExpression());
+        } else if (node instanceof TrimFunction trim) {
+            operands(place, trim.getExpression(), trim.getFromExpression());
+        } else if (node instanceof ExtractExpression extract) {
+            require(!outline.word(extract.getName()).isEmpty());
+            operands(place.fallibleIf(true), extract.getExpression());
+        } else {
+            throw new NoLookup();
+        }
+    }
+
+    private void function(
+            String placeholder,
+            List<Expression> arguments,
+            @Nullable List<OrderByElement> order,
+            boolean window,
+            Place place) {
+        String name = outline.word(placeholder);
+        boolean aggregate = Functions.AGGREGATES.contains(name);
+        require(aggregate || Functions.SCALARS.contains(name));
+        int firstColumn = columns.size();
+        for (Expression argument : arguments) {
+            if (name.equals("count") && argument instanceof AllColumns star) {
+                checkStar(star);
+            } else {
+                check(argument, place.fallibleIf(!Functions.TOTAL.contains(name)));
+            }
+        }
+        checkOrder(order, place);
+        if (aggregate && !window) {
+            place.query().aggregates = true;
+            if (!columns.subList(firstColumn, columns.size()).stream().allMatch(place.query().scope::owns)) {
+                place.outputs().forEach(query -> query.aggregates = true);
+            }
+        }
+    }
+
+    private void column(Column column, Place place) {
+        String name = lowerCaseName(column);
+        // In some of H2's modes, s.nextval advances a sequence.
+        require(!name.equals("nextval") && !name.equals("currval"));
+        if (Scope.isQualified(column)) {
+            qualifier(column.getTable());
+        }
+        if (mayBeAggregate(column)) {
+            place.outputs().forEach(query -> query.mayHideAggregate = true);
+        }
+        columns.add(column);
+    }
+
+    private void qualifier(Table table) {
+        require(table.getNameParts().size() <= 2);
+        table.getNameParts().forEach(outline::name);
+    }
+
+    private String lowerCaseName(Column column) {
+        return outline.name(column.getColumnName()).toLowerCase(Locale.ROOT);
+    }
+}
