@@ -34,6 +34,9 @@ final class EffectScan {
     private final Deque<Level> outer = new ArrayDeque<>();
     private Level level = new Level();
     private SessionEffect effect = NONE;
+    /** The effect of the statements that have ended. */
+    private SessionEffect ended = NONE;
+
     private boolean invalid;
     private String verb = "";
     private boolean updates;
@@ -54,24 +57,28 @@ final class EffectScan {
                 accept(token, key);
             }
         }
-        endStatement();
+        if (!invalid) {
+            endStatement();
+        }
     }
 
-    /** A text that databases split differently is read once as each of them would, and the greatest effect counts. */
+    /**
+     * A text that databases split differently is read once as each of them would, and the greatest effect counts. A
+     * statement that one of them cannot split does not run there.
+     */
     static SessionEffect of(String sql) {
         Lexer lexer = new Lexer(sql, Rules.POSTGRES);
-        EffectScan scan = new EffectScan(lexer);
-        if (!lexer.portable() || lexer.backslashes()) {
-            for (Rules rules : Rules.values()) {
-                if (rules != Rules.POSTGRES) {
-                    EffectScan other = new EffectScan(new Lexer(sql, rules));
-                    scan.raise(other.effect);
-                    scan.invalid &= other.invalid;
-                }
+        EffectScan first = new EffectScan(lexer);
+        SessionEffect greatest = first.ended;
+        boolean unreadable = first.invalid;
+        for (Rules rules : Rules.values()) {
+            if (rules != Rules.POSTGRES && (!lexer.portable() || lexer.backslashes())) {
+                EffectScan other = new EffectScan(new Lexer(sql, rules));
+                greatest = greater(greatest, other.ended);
+                unreadable &= other.invalid;
             }
         }
-        scan.raise(scan.invalid ? SESSION : NONE);
-        return scan.effect;
+        return unreadable ? greater(greater(greatest, first.effect), SESSION) : greatest;
     }
 
     private void accept(Token token, String key) {
@@ -168,6 +175,7 @@ final class EffectScan {
 
     private void endStatement() {
         raise(verb.equals("set") ? SESSION : NONE);
+        ended = effect;
         verb = "";
         updates = false;
         if (outer.isEmpty()) {
@@ -184,6 +192,10 @@ final class EffectScan {
     }
 
     private void raise(SessionEffect other) {
-        effect = other.compareTo(effect) > 0 ? other : effect;
+        effect = greater(effect, other);
+    }
+
+    private static SessionEffect greater(SessionEffect one, SessionEffect other) {
+        return one.compareTo(other) > 0 ? one : other;
     }
 }

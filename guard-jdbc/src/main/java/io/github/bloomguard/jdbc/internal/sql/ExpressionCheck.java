@@ -3,19 +3,14 @@ package io.github.bloomguard.jdbc.internal.sql;
 import static io.github.bloomguard.jdbc.internal.sql.NoLookup.require;
 
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Parameter;
-import io.github.bloomguard.shaded.jsqlparser.expression.AnalyticExpression;
-import io.github.bloomguard.shaded.jsqlparser.expression.AnalyticType;
 import io.github.bloomguard.shaded.jsqlparser.expression.AnyComparisonExpression;
 import io.github.bloomguard.shaded.jsqlparser.expression.BinaryExpression;
 import io.github.bloomguard.shaded.jsqlparser.expression.CaseExpression;
-import io.github.bloomguard.shaded.jsqlparser.expression.CastExpression;
 import io.github.bloomguard.shaded.jsqlparser.expression.Expression;
-import io.github.bloomguard.shaded.jsqlparser.expression.ExtractExpression;
 import io.github.bloomguard.shaded.jsqlparser.expression.Function;
 import io.github.bloomguard.shaded.jsqlparser.expression.LongValue;
 import io.github.bloomguard.shaded.jsqlparser.expression.NotExpression;
 import io.github.bloomguard.shaded.jsqlparser.expression.SignedExpression;
-import io.github.bloomguard.shaded.jsqlparser.expression.TrimFunction;
 import io.github.bloomguard.shaded.jsqlparser.expression.WhenClause;
 import io.github.bloomguard.shaded.jsqlparser.expression.operators.arithmetic.Concat;
 import io.github.bloomguard.shaded.jsqlparser.expression.operators.conditional.AndExpression;
@@ -36,19 +31,17 @@ import io.github.bloomguard.shaded.jsqlparser.statement.select.OrderByElement;
 import io.github.bloomguard.shaded.jsqlparser.statement.select.ParenthesedSelect;
 import io.github.bloomguard.shaded.jsqlparser.statement.select.Select;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the expressions that a lookup may have, refuses any other, and tells each query of its aggregates. */
+/** Walks the expressions that a lookup may have, and refuses any other. */
 final class ExpressionCheck {
     private static final Set<String> COMPARISONS = Functions.words("= <> != < > <= >=");
     private static final Set<String> ARITHMETIC = Functions.words("+ - * / %");
     private static final Set<String> QUANTIFIERS = Functions.words("any some all");
-    private static final Set<String> TEXT_TYPES = Functions.words("varchar text char character");
 
     private final Outline outline;
     private final BiConsumer<Select, Place> subqueries;
@@ -103,7 +96,7 @@ final class ExpressionCheck {
             }
             check(choice.getElseExpression(), place);
         } else {
-            call(node, place);
+            new CallCheck(outline, this).check(node, place);
         }
     }
 
@@ -118,6 +111,11 @@ final class ExpressionCheck {
             qualifier(all.getTable());
             columns.add(new Column(all.getTable(), "*"));
         }
+    }
+
+    /** The columns met so far. The list grows as the walk goes on. */
+    List<Column> columns() {
+        return columns;
     }
 
     boolean mayBeAggregate(Column column) {
@@ -154,72 +152,10 @@ final class ExpressionCheck {
     }
 
     /** A database binds AND, OR and NOT more loosely than any other operator, so a tree that does not is misread. */
-    private void operands(Place place, @Nullable Expression... operands) {
+    void operands(Place place, @Nullable Expression... operands) {
         for (Expression node : operands) {
             require(!(node instanceof AndExpression || node instanceof OrExpression || node instanceof NotExpression));
             check(node, place);
-        }
-    }
-
-    private void call(Expression node, Place place) {
-        if (node instanceof Function function) {
-            require(function.getMultipartName().size() == 1);
-            List<Expression> arguments = new ArrayList<>();
-            if (function.getParameters() != null) {
-                arguments.addAll(function.getParameters());
-            }
-            function(function.getName(), arguments, function.getOrderByElements(), false, place);
-        } else if (node instanceof AnalyticExpression call) {
-            List<Expression> arguments = Arrays.asList(
-                    call.getExpression(), call.getOffset(), call.getDefaultValue(), call.getFilterExpression());
-            boolean window = call.getType() == AnalyticType.OVER;
-            require(window || call.getType() == AnalyticType.FILTER_ONLY);
-            function(call.getName(), arguments, call.getFuncOrderBy(), window, place);
-            List<?> partition = call.getPartitionExpressionList();
-            if (partition != null) {
-                partition.forEach(element -> check((Expression) element, place));
-            }
-            checkOrder(call.getOrderByElements(), place);
-        } else if (node instanceof CastExpression cast) {
-            // A type is a name and perhaps its sizes, as in "w7 (9, 11)".
-            String[] type = cast.getColDataType().toString().split("[ (),]+", -1);
-            for (int i = 1; i < type.length; i++) {
-                check(type[i].isEmpty() ? null : new LongValue(Long.parseLong(type[i])), place.fallibleIf(true));
-            }
-            operands(place.fallibleIf(!TEXT_TYPES.contains(outline.word(type[0]))), cast.getLeftExpression());
-        } else if (node instanceof TrimFunction trim) {
-            operands(place, trim.getExpression(), trim.getFromExpression());
-        } else if (node instanceof ExtractExpression extract) {
-            require(!outline.word(extract.getName()).isEmpty());
-            operands(place.fallibleIf(true), extract.getExpression());
-        } else {
-            throw new NoLookup();
-        }
-    }
-
-    private void function(
-            String placeholder,
-            List<Expression> arguments,
-            @Nullable List<OrderByElement> order,
-            boolean window,
-            Place place) {
-        String name = outline.word(placeholder);
-        boolean aggregate = Functions.AGGREGATES.contains(name);
-        require(aggregate || Functions.SCALARS.contains(name));
-        int firstColumn = columns.size();
-        for (Expression argument : arguments) {
-            if (name.equals("count") && argument instanceof AllColumns star) {
-                checkStar(star);
-            } else {
-                check(argument, place.fallibleIf(!Functions.TOTAL.contains(name)));
-            }
-        }
-        checkOrder(order, place);
-        if (aggregate && !window) {
-            place.query().aggregates = true;
-            if (!columns.subList(firstColumn, columns.size()).stream().allMatch(place.query().scope::owns)) {
-                place.outputs().forEach(query -> query.aggregates = true);
-            }
         }
     }
 

@@ -111,7 +111,7 @@ final class Lexer {
         while (!h2 && peek(0) != '$' && continuesWord(peek(0))) {
             at++;
         }
-        return peek(0) == '$' ? through(sql.substring(start, at + 1), at + 1, Kind.STRING) : Kind.INVALID;
+        return peek(0) == '$' ? through(sql.substring(start, at + 1), at + 1, Kind.STRING) : Kind.SYMBOL;
     }
 
     private Kind through(String closing, int from, Kind kind) {

@@ -146,6 +146,10 @@ final class Outline {
             addValue(index, new Parameter(++parameters));
         } else {
             require(Vocabulary.SYMBOLS.contains(key));
+            // A name has three parts at most. JSqlParser takes quadratic time over a long chain of them.
+            require(!key.equals(".")
+                    || (previous.isEmpty()
+                            && !(key(index + 2).equals(".") && key(index + 4).equals("."))));
             addSyntax(key);
         }
         return 1;

@@ -20,7 +20,6 @@ import io.github.bloomguard.shaded.jsqlparser.statement.select.Select;
 import io.github.bloomguard.shaded.jsqlparser.statement.select.SelectItem;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class QueryCheck {
     private final Outline outline;
     private final ExpressionCheck expressions;
-    private final Map<PlainSelect, Query> queries = new IdentityHashMap<>();
+    private final IdentityHashMap<PlainSelect, Query> queries = new IdentityHashMap<>();
     private final Set<Integer> rowLimits = new TreeSet<>();
     private int tables;
 

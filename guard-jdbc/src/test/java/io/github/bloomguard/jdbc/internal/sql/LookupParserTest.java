@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Elements;
@@ -191,6 +192,7 @@ class LookupParserTest {
                 k = ? and a = cast(? as int)
                 k = ? and a = cast(lower(?) as uuid)
                 k = ? and a = ?::date
+                k = ? and a = b::numeric(c, 2)
                 k = ? and a = 1 / ?
                 k = ? and a = ? * 2
                 k = ? and a = mod(1, ?)
@@ -224,6 +226,7 @@ class LookupParserTest {
                 not count(*) > 0
                 coalesce(sum(a), 0)
                 sum(count(*)) over ()
+                lag(a, 1, 2, 3) over ()
                 rank() over (order by count(*))
                 max(a) filter (where b)
                 any(a)
@@ -370,7 +373,7 @@ class LookupParserTest {
                 Arguments.of("case when ", " then 1 end"),
                 Arguments.of("not ", ""),
                 Arguments.of("a or ", ""),
-                Arguments.of("a.", ""));
+                Arguments.of("lower(a).", ""));
     }
 
     @ParameterizedTest
@@ -381,6 +384,15 @@ class LookupParserTest {
 
             assertThat(assertTimeout(Duration.ofSeconds(10), () -> parser.parse(sql)))
                     .isNull();
+        }
+    }
+
+    @Test
+    void aLongChainOfNamesIsRefusedBeforeItIsParsed() {
+        for (String part : List.of("a.", "lower(a).")) {
+            String sql = "select * from t where k = ? and " + part.repeat(10_000) + "a";
+
+            assertThatExceptionOfType(NoLookup.class).isThrownBy(() -> new Outline(sql, name -> name));
         }
     }
 

@@ -25,6 +25,7 @@ class SessionEffectTest {
                 select E'it\\'s', $$a$$, a[1] from t /* a /* nested */ comment */
                 select * from t where a > {ts '2020-01-01 00:00:00'}
                 select nextval('s'), next value for s, t.into, t.set
+                select * from t where a like ? escape '\\' and c = 'f(x)'
                 select * from pg_settings
                 with recursive a(x) as (select 1), b(y) as not materialized (select 2) select * from a, b
                 with d as (delete from t returning *) insert into u (a) select a from d
@@ -136,6 +137,7 @@ class SessionEffectTest {
                 "select E'a'\n'\\'', '\\'; drop table t; --'",
                 "select $$'$$; drop table t; --'",
                 "select $a$ $$ ' $a$; drop table t; --'",
+                "select $ + 1; drop table t",
                 "select 1 a$$; drop table t; --$$",
                 "select 1 /* /* */ ' */; drop table t; --'",
                 "select 1 // '\n; drop table t; --'",

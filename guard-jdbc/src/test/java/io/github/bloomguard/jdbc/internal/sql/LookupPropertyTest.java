@@ -1,0 +1,142 @@
+package io.github.bloomguard.jdbc.internal.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Elements;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.LetterCase;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Literal;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Parameter;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Result;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Term;
+import io.github.bloomguard.jdbc.internal.sql.Lookup.Value;
+import io.github.bloomguard.jdbc.internal.sql.RandomStatements.Sample;
+import io.github.bloomguard.servers.PostgresServer;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Whatever is claimed of a random statement, the database does. {@code -Dsql.cases} and {@code -Dsql.seed} vary it. */
+class LookupPropertyTest {
+    private static final int CASES = Integer.getInteger("sql.cases", 5_000);
+    private static final long SEED = Long.getLong("sql.seed", 1);
+
+    private static final String[] TABLES = {
+        "create table t (k int, n int, s varchar(9), b boolean)",
+        "create table u (k int, j int, s varchar(9))",
+        "insert into t values (1, 1, 'a', true), (2, 1, 'B', false), (-1, 3, 'it''s', true), (null, null, null, null)",
+        "insert into u values (1, 2, 'b'), (3, 3, 'A'), (null, null, null)"
+    };
+    private static final Map<String, List<Object>> KEYS = Map.of(
+            "t.k", List.of(1, 2, -1),
+            "t.n", List.of(1, 3),
+            "t.s", List.of("a", "B", "it's"),
+            "u.k", List.of(1, 3),
+            "u.j", List.of(2, 3),
+            "u.s", List.of("b", "A"));
+
+    @Test
+    void h2GivesWhatIsClaimed() throws Exception {
+        check(TestDatabase.h2(""), name -> name.toUpperCase(Locale.ROOT));
+    }
+
+    @Test
+    void postgresGivesWhatIsClaimed() throws Exception {
+        check(new TestDatabase(PostgresServer.shared().createDatabase()), name -> name.toLowerCase(Locale.ROOT));
+    }
+
+    private static void check(TestDatabase database, UnaryOperator<String> fold) throws Exception {
+        LookupParser parser = new LookupParser(fold);
+        RandomStatements statements = new RandomStatements(SEED);
+        List<Result> confirmed = new ArrayList<>();
+        int refused = 0;
+        try (database) {
+            database.execute(TABLES);
+            database.execute("analyze");
+            Connection connection = database.connect();
+            for (int i = 0; i < CASES; i++) {
+                Sample sample = statements.next();
+                Lookup lookup = parser.parse(sample.sql());
+                if (lookup == null) {
+                    refused++;
+                } else if (confirms(connection, sample, lookup)) {
+                    confirmed.add(lookup.result());
+                }
+            }
+        }
+        System.out.println(CASES + " statements: " + refused + " refused, " + confirmed.size() + " confirmed");
+        assertThat(refused).isBetween(CASES / 4, CASES * 9 / 10);
+        assertThat(confirmed).filteredOn(Result.NO_ROWS::equals).hasSizeGreaterThan(CASES / 30);
+        assertThat(confirmed).filteredOn(Result.ZERO::equals).hasSizeGreaterThan(CASES / 100);
+    }
+
+    /** False if the statement is invalid, or if each of its terms has a key that is present. */
+    private static boolean confirms(Connection connection, Sample sample, Lookup lookup) {
+        String description = sample.sql() + " with " + sample.arguments() + " as " + lookup;
+        List<List<Object>> rows;
+        try (PreparedStatement statement = connection.prepareStatement(sample.sql())) {
+            assertThat(lookup.parameters())
+                    .as(description)
+                    .isEqualTo(statement.getParameterMetaData().getParameterCount());
+            for (int i = 0; i < sample.arguments().size(); i++) {
+                statement.setObject(i + 1, sample.arguments().get(i));
+            }
+            rows = rows(statement);
+        } catch (SQLException invalid) {
+            return false;
+        }
+        assertThat(SessionEffect.of(sample.sql())).as(description).isEqualTo(SessionEffect.NONE);
+        if (lookup.terms().stream().noneMatch(term -> isAbsent(term, sample))) {
+            return false;
+        }
+        if (lookup.result() == Result.NO_ROWS) {
+            assertThat(rows).as(description).isEmpty();
+        } else {
+            assertThat(rows.toString()).as(description).isIn("[[0]]", "[[false]]");
+        }
+        return true;
+    }
+
+    private static List<List<Object>> rows(PreparedStatement statement) throws SQLException {
+        List<List<Object>> rows = new ArrayList<>();
+        try (ResultSet result = statement.executeQuery()) {
+            while (result.next()) {
+                List<Object> row = new ArrayList<>();
+                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                    row.add(result.getObject(i));
+                }
+                rows.add(row);
+            }
+        }
+        return rows;
+    }
+
+    private static boolean isAbsent(Term term, Sample sample) {
+        List<Object> stored = KEYS.get((term.table().name() + "." + term.column()).toLowerCase(Locale.ROOT));
+        return stored != null
+                && term.values().stream()
+                        .flatMap(value -> keys(value, sample))
+                        .map(Object::toString)
+                        .noneMatch(key -> stored.stream()
+                                .map(Object::toString)
+                                .anyMatch(term.letterCase() == LetterCase.EXACT ? key::equals : key::equalsIgnoreCase));
+    }
+
+    private static Stream<Object> keys(Value value, Sample sample) {
+        if (value instanceof Elements array) {
+            return Stream.of((Object[]) sample.arguments().get(array.index() - 1));
+        }
+        return Stream.of(
+                value instanceof Literal literal
+                        ? literal.value()
+                        : sample.arguments().get(((Parameter) value).index() - 1));
+    }
+}
