@@ -23,7 +23,7 @@ public interface ChangeFeed extends AutoCloseable {
     /**
      * Makes sure that every key which a caller could see at this call has been reported. Never throws.
      *
-     * @param transaction {@code NONE}, {@code READ_ONLY} or {@code READ_WRITE}
+     * @param transaction {@code NONE} or {@code OPEN}
      * @return {@link Verdict#ABSENT} if so, and otherwise why the lookup must go through
      */
     Verdict confirm(Transaction transaction);

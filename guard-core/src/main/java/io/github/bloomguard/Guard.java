@@ -145,6 +145,42 @@ public final class Guard implements AutoCloseable {
         return verdicts;
     }
 
+    /**
+     * Judges one lookup of several keys, which is absent only if all are. It waits for no confirmation if any key passes
+     * the filter.
+     */
+    public Verdict judgeTogether(
+            List<? extends @Nullable Object> keys, Caller caller, @Nullable Comparison comparison) {
+        if (keys.size() == 1) {
+            return judge(keys.get(0), caller, comparison);
+        }
+        List<Object> canonicals = new ArrayList<>(keys.size());
+        for (Object key : keys) {
+            Object canonical = canonical(key);
+            if (canonical == null) {
+                return unjudged(null);
+            }
+            canonicals.add(canonical);
+        }
+        StoredFilter.View view = filter.view();
+        if (suspended || view == null || keys.isEmpty()) {
+            return unjudged(keys.isEmpty() ? null : canonicals);
+        }
+        List<Verdict> probes = view.probeAll(canonicals);
+        for (int index = 0; index < probes.size(); index++) {
+            Object key = Objects.requireNonNull(keys.get(index));
+            if (!needsConfirming(probes.get(index), canonicals.get(index), key, comparison)) {
+                return probes.get(index);
+            }
+        }
+        Verdict verdict = confirm(caller);
+        for (int index = 0; index < probes.size() && verdict == Verdict.ABSENT; index++) {
+            Object key = Objects.requireNonNull(keys.get(index));
+            verdict = confirmed(verdict, view, probes.get(index), canonicals.get(index), key, comparison);
+        }
+        return verdict;
+    }
+
     /** Counts one lookup that was {@linkplain #judge judged}, and returns its verdict. */
     public Verdict count(Verdict verdict) {
         counter(verdict).increment();
@@ -264,7 +300,7 @@ public final class Guard implements AutoCloseable {
             transaction = Transaction.OPAQUE;
         }
         return switch (transaction) {
-            case NONE, READ_ONLY, READ_WRITE -> feed.confirm(transaction);
+            case NONE, OPEN -> feed.confirm(transaction);
             case UNFLUSHED -> Verdict.UNFLUSHED_WORK;
             case OPAQUE -> Verdict.ISOLATION;
         };

@@ -16,12 +16,16 @@ public enum Verdict {
     UNFLUSHED_WORK,
     /** The caller's transaction is not known to be READ COMMITTED, so it may see rows that are gone. */
     ISOLATION,
-    /** The caller's transaction can write, and the table is too busy for the lease that would show it has not. */
+    /** The caller's session may have another schema or role than the guard's, or its transaction has failed. */
+    SESSION_STATE,
+    /** The caller's transaction is open at the server, and there is no lease to show that it has written no key. */
     NO_LEASE,
     /** The journal could not be read in time. */
     NO_SYNC,
     /** The filter is kept in a store that did not answer in time, or has lost some of it. */
     NO_STORE,
-    /** The key is absent, but the method may reject this call, as for want of a transaction, and must get to do so. */
+    /** The filter lacks the key, but the statement must run once to show what it gives when it finds nothing. */
+    FIRST_RUN,
+    /** The filter lacks the key, but the method had to run, and sent no statement that could be answered. */
     METHOD_RULE
 }

@@ -136,7 +136,7 @@ public abstract class KeyTypesContract {
                                 BigDecimal.valueOf(500, Integer.MIN_VALUE))
                         .map(key -> check(numbers, key)))
                 .containsOnly(Verdict.ABSENT);
-        assertThat(Stream.of("a".repeat(1_000_000), "a\0", "a\uD800", "").map(key -> check(texts, key)))
+        assertThat(Stream.of("a".repeat(1_000_000), "a\uD800", "").map(key -> check(texts, key)))
                 .containsOnly(Verdict.ABSENT);
         assertThat(Stream.of(LocalDate.MAX, LocalDate.MIN, new java.sql.Date(Long.MIN_VALUE))
                         .map(key -> check(dates, key)))

@@ -3,6 +3,8 @@ package io.github.bloomguard.jdbc;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -73,6 +75,11 @@ public class TestDatabase implements AutoCloseable {
 
     public JdbcGuards instance(DataSource dataSource) {
         return closeLater(JdbcGuards.open(dataSource, InitializeSchema.ALWAYS));
+    }
+
+    /** The same as the Spring module sees them. */
+    public GuardedDatabase internals() {
+        return closeLater(GuardedDatabase.open(new JdbcPlugin(pool(), () -> null), true, true));
     }
 
     /** Starts a guard, and waits until its first build has ended. */

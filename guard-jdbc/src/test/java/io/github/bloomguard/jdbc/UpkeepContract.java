@@ -8,6 +8,8 @@ import io.github.bloomguard.Comparison;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.sql.Connection;
 import java.util.List;
@@ -25,7 +27,8 @@ import org.junit.jupiter.api.Timeout;
 public abstract class UpkeepContract {
     private final AtomicInteger queries = new AtomicInteger();
     private TestDatabase database;
-    private JdbcGuards instance;
+    private GuardedDatabase instance;
+    private GuardedKey guarded;
     private Guard guard;
 
     protected abstract TestDatabase createDatabase() throws Exception;
@@ -37,7 +40,7 @@ public abstract class UpkeepContract {
     void open() throws Exception {
         database = createDatabase();
         database.execute("CREATE TABLE item (id bigint PRIMARY KEY, name varchar(20))");
-        instance = database.instance();
+        instance = database.internals();
     }
 
     @AfterEach
@@ -65,7 +68,7 @@ public abstract class UpkeepContract {
     @Test
     void aTableThatGrowsAHundredfold() throws Exception {
         insert(0, 2_000);
-        guard = TestDatabase.warm(instance, "item", "id");
+        warm(instance.resolve("item", List.of("id")), GuardSettings.DEFAULTS);
         for (long first = 2_000; first < 200_000; first += 6_000) {
             insert(first, 6_000);
             assertThat(verdicts(first, 6_000).contains(Verdict.ABSENT)).isFalse();
@@ -77,7 +80,7 @@ public abstract class UpkeepContract {
     @Test
     void aTableWhoseRowsAreAllReplacedTenTimes() throws Exception {
         insert(0, 20_000);
-        guard = TestDatabase.warm(instance, "item", "id");
+        warm(instance.resolve("item", List.of("id")), GuardSettings.DEFAULTS);
         for (long first = 20_000; first < 220_000; first += 5_000) {
             database.execute("DELETE FROM item WHERE id < " + (first - 15_000));
             insert(first, 5_000);
@@ -89,8 +92,14 @@ public abstract class UpkeepContract {
         assertThat(guard.status().capacity()).isLessThan(60_000);
     }
 
-    private Comparison counted(KeyColumns key, String... upperCased) {
-        Comparison real = instance.comparison(key, Set.of(upperCased));
+    private void warm(KeyColumns key, GuardSettings settings) throws InterruptedException {
+        guarded = instance.guard("item", key, settings, GuardedKey.Rules.EVERY_STATEMENT);
+        guard = guarded.guard();
+        guard.awaitWarmUp();
+    }
+
+    private Comparison counted(String... upperCased) {
+        Comparison real = guarded.comparison(Set.of(upperCased));
         return value -> {
             queries.incrementAndGet();
             return real.findsRow(value);
@@ -116,15 +125,14 @@ public abstract class UpkeepContract {
     void aMillionReplaysOfAHundredFalsePositivesCostAFewQueriesEach() throws Exception {
         insert(0, 9_000);
         KeyColumns key = instance.resolve("item", List.of("id"));
-        guard = instance.guard("item", key, GuardSettings.DEFAULTS.withFalsePositiveRate(0.05));
-        guard.awaitWarmUp();
+        warm(key, GuardSettings.DEFAULTS.withFalsePositiveRate(0.05));
         List<Verdict> unknown = verdicts(-10_000, 10_000);
         int[] passing = IntStream.range(0, 10_000)
                 .filter(at -> unknown.get(at) == Verdict.MAYBE_PRESENT)
                 .map(at -> at - 10_000)
                 .limit(100)
                 .toArray();
-        Comparison comparison = counted(key);
+        Comparison comparison = counted();
 
         IntStream.range(0, 1_000_000).parallel().forEach(lookup -> miss(passing[lookup % 100], comparison));
 
@@ -136,8 +144,8 @@ public abstract class UpkeepContract {
     @Test
     void anEmptyResultIsNoProofButADeleteIs() throws Exception {
         insert(1, 2);
-        guard = TestDatabase.warm(instance, "item", "id");
-        Comparison comparison = counted(instance.resolve("item", List.of("id")));
+        warm(instance.resolve("item", List.of("id")), GuardSettings.DEFAULTS);
+        Comparison comparison = counted();
         database.execute("DELETE FROM item WHERE id = 2");
         assertThat(replay(1L, comparison)).isEqualTo(Verdict.MAYBE_PRESENT);
         assertThat(replay(2L, comparison)).isEqualTo(Verdict.ABSENT);
@@ -146,8 +154,8 @@ public abstract class UpkeepContract {
     @Test
     void anInsertThatWasOpenDuringTheReplaysWins() throws Exception {
         insert(1, 1);
-        guard = TestDatabase.warm(instance, "item", "id");
-        Comparison comparison = counted(instance.resolve("item", List.of("id")));
+        warm(instance.resolve("item", List.of("id")), GuardSettings.DEFAULTS);
+        Comparison comparison = counted();
         database.execute("DELETE FROM item");
         Connection writer = database.begin("INSERT INTO item (id) VALUES (1)");
         replay(1L, comparison);
@@ -160,10 +168,9 @@ public abstract class UpkeepContract {
         database.execute("INSERT INTO item VALUES (1, 'Ada')");
         KeyColumns exact = instance.resolve("item", List.of("name"));
         String column = exact.columns().get(0);
-        guard = instance.guard("item", exact.ignoringCase(column), GuardSettings.DEFAULTS);
-        guard.awaitWarmUp();
-        Comparison equal = counted(exact);
-        Comparison blind = counted(exact, column);
+        warm(exact.ignoringCase(column), GuardSettings.DEFAULTS);
+        Comparison equal = counted();
+        Comparison blind = counted(column);
 
         assertThat(replay("ADA", equal)).isEqualTo(Verdict.ABSENT);
         assertThat(replay("Ada", equal)).isEqualTo(Verdict.MAYBE_PRESENT);

@@ -344,15 +344,15 @@ public abstract class WriteHooksContract {
 
     @Test
     void tellsUniqueKeysAndComparableArguments() {
-        JdbcGuards instance = database.instance();
+        var instance = database.internals();
         assertThat(instance.isUnique(instance.resolve("product", List.of("sku"))))
                 .isTrue();
         assertThat(instance.isUnique(instance.resolve("product", List.of("sku", "note"))))
                 .isFalse();
         var id = instance.resolve("product", List.of("id"));
-        id.requireComparable(0, int.class);
-        id.requireComparable(0, Object.class);
-        assertThatThrownBy(() -> id.requireComparable(0, String.class)).hasMessageContaining("Give the key as a Long");
+        assertThat(id.isComparable(0, int.class)).isTrue();
+        assertThat(id.isComparable(0, Object.class)).isTrue();
+        assertThat(id.isComparable(0, String.class)).isFalse();
     }
 
     protected static void assertRefused(JdbcGuards instance, String table, String column, String cause) {

@@ -13,9 +13,10 @@ import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.filter.FilterKind;
-import io.github.bloomguard.jdbc.InitializeSchema;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.Writers;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
 import io.github.bloomguard.servers.RedisCluster;
 import io.github.bloomguard.servers.RedisServer;
 import io.lettuce.core.RedisClient;
@@ -338,9 +339,13 @@ class SharingTest {
                 .hasMessageContaining("Remove snapshot-directory");
         PGSimpleDataSource database = new PGSimpleDataSource();
         database.setUrl(fleet.url);
-        try (JdbcGuards guards = JdbcGuards.open(database, InitializeSchema.NEVER)) {
+        try (var guards = GuardedDatabase.open(new JdbcPlugin(database, () -> null), false, false)) {
             var feed = guards.applicationFeed(guards.resolve("product", List.of("id")), new Writers());
-            assertThatThrownBy(() -> guards.guard("product", feed, DEFAULTS.withStore(new RedisStore(() -> client))))
+            assertThatThrownBy(() -> guards.guard(
+                            "product",
+                            feed,
+                            DEFAULTS.withStore(new RedisStore(() -> client)),
+                            GuardedKey.Rules.EVERY_STATEMENT))
                     .isInstanceOf(GuardException.class)
                     .hasMessageContaining("write-hooks=database");
         }

@@ -28,7 +28,7 @@ public final class ApplicationFeed implements ChangeFeed {
     private volatile @Nullable Listener listener;
     private volatile boolean closed;
 
-    /** Applications call {@code JdbcGuards.applicationFeed}. */
+    /** Applications call {@code GuardedDatabase.applicationFeed}. */
     public ApplicationFeed(Connection connection, KeyColumns key, Writers writers) throws SQLException {
         this.key = key;
         this.columns = StoredColumn.allOf(connection, key);

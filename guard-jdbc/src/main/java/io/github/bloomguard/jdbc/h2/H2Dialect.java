@@ -4,13 +4,13 @@ import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.Comparison;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
-import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.table.Column;
 import io.github.bloomguard.jdbc.table.Daemons;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
 import io.github.bloomguard.jdbc.table.Probe;
+import io.github.bloomguard.jdbc.table.SessionState;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
 
 /** H2 in this JVM. Applications reach it through {@code JdbcGuards}. */
 public final class H2Dialect implements Dialect {
@@ -76,12 +77,28 @@ public final class H2Dialect implements Dialect {
         return H2Engine.columns(connection, H2Engine.table(connection, table));
     }
 
-    /** The trigger has reported a transaction's own writes, so whether it writes does not matter. */
     @Override
-    public Transaction transactionOf(Connection connection) throws SQLException {
-        return connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED
-                ? Transaction.READ_WRITE
-                : Transaction.OPAQUE;
+    public Connection physical(Connection pooled) throws SQLException {
+        return pooled.unwrap(JdbcConnection.class);
+    }
+
+    /** H2 lets no temporary table stand in front of another. */
+    @Override
+    public SessionState sessionOf(Connection physical) throws SQLException {
+        SessionLocal session = H2Engine.session(physical);
+        return new SessionState(
+                List.of(
+                        session.getDatabase().getName(),
+                        session.getUser().getName(),
+                        searchPath(physical),
+                        session.getIsolationLevel(),
+                        session.currentTimeZone().getId()),
+                List.of());
+    }
+
+    @Override
+    public boolean installsHooks() {
+        return triggers.installs();
     }
 
     @Override

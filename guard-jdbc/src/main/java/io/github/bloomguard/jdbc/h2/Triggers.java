@@ -37,6 +37,10 @@ final class Triggers {
         this.install = install;
     }
 
+    boolean installs() {
+        return install;
+    }
+
     Subscription subscribe(KeyColumns key, ChangeFeed.Listener listener, @Nullable DeleteJournal deletes)
             throws SQLException {
         synchronized (LOCK) {

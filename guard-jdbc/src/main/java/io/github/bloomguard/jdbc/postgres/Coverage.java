@@ -9,8 +9,8 @@ final class Coverage {
     /*
      * A lookup may answer "absent" only if it began no later than sent + lease, where sent is when the latest applied
      * sync was sent and lease is what it was granted, often 0. A granted lease also proves that the caller's own
-     * transaction has written no key: it would have held the journal's lock, or slept until the lease was over. So a
-     * transaction that can write is covered by granted leases alone.
+     * transaction has written no key: it would have held the journal's lock, or slept until the lease was over. So an
+     * open transaction is covered by granted leases alone.
      *
      * Everything else here only decides what is worth asking for, and cannot make an answer wrong. covers and isFailing
      * need no lock; all other methods run under the Syncer's.
@@ -58,7 +58,7 @@ final class Coverage {
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // A lost hit costs a renewal at most.
     boolean covers(long began, Transaction transaction) {
-        if (began - (transaction == Transaction.READ_WRITE ? leasedUntil : currentUntil) > 0) {
+        if (began - (transaction == Transaction.OPEN ? leasedUntil : currentUntil) > 0) {
             return false;
         }
         if (hits < WORTH_RENEWING) {
@@ -80,12 +80,12 @@ final class Coverage {
         return lease > 0 && now - busyUntil >= 0;
     }
 
-    /** Records a lookup that will wait for a sync. */
+    /** Records a lookup that will wait for a sync, or one in an open transaction that had no lease. */
     void want(long began, Transaction transaction) {
         wantedAt = wanted && wantedAt - began > 0 ? wantedAt : began;
         wanted = true;
-        waiting++;
-        leaseWanted |= transaction == Transaction.READ_WRITE;
+        waiting += transaction == Transaction.OPEN ? 0 : 1;
+        leaseWanted |= transaction == Transaction.OPEN;
     }
 
     long nanosUntilDue(long now) {

@@ -4,12 +4,12 @@ import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.Comparison;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.KeySource;
-import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.table.Column;
 import io.github.bloomguard.jdbc.table.Dialect;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.jdbc.table.OwnPool;
 import io.github.bloomguard.jdbc.table.Probe;
+import io.github.bloomguard.jdbc.table.SessionState;
 import io.github.bloomguard.jdbc.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,11 +21,11 @@ import org.postgresql.PGConnection;
 public final class PostgresDialect implements Dialect {
     private static final int OLDEST_VERSION = 15;
 
-    /** Neither Spring nor the driver knows a level that the role, the pool or a statement has set. */
-    private static final String TRANSACTION = """
-            SELECT CASE WHEN current_setting('transaction_isolation') <> 'read committed' OR pg_is_in_recovery() THEN 'OPAQUE'
-                        WHEN current_setting('transaction_read_only')::boolean AND pg_current_xact_id_if_assigned() IS NULL
-                        THEN 'READ_ONLY' ELSE 'READ_WRITE' END""";
+    private static final String SESSION = """
+            SELECT current_database(), pg_is_in_recovery(), current_user, current_setting('search_path'),
+                   current_setting('default_transaction_isolation'),
+                   ARRAY(SELECT relname::text FROM pg_catalog.pg_class
+                         WHERE pg_my_temp_schema() <> 0 AND relnamespace = pg_my_temp_schema())""";
 
     private final Sessions sessions;
     private final Watches watches;
@@ -77,8 +77,28 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public Transaction transactionOf(Connection connection) throws SQLException {
-        return Rows.one(connection, TRANSACTION, row -> Transaction.valueOf(row.getString(1)));
+    public Connection physical(Connection pooled) throws SQLException {
+        return (Connection) pooled.unwrap(PGConnection.class);
+    }
+
+    @Override
+    public SessionState sessionOf(Connection physical) throws SQLException {
+        return Rows.one(
+                physical,
+                SESSION,
+                row -> new SessionState(
+                        List.of(
+                                row.getString(1),
+                                row.getBoolean(2),
+                                row.getString(3),
+                                row.getString(4),
+                                row.getString(5)),
+                        List.of((String[]) row.getArray(6).getArray())));
+    }
+
+    @Override
+    public boolean installsHooks() {
+        return watches.installs();
     }
 
     @Override

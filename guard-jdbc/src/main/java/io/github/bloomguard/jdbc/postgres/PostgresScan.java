@@ -5,6 +5,7 @@ import static io.github.bloomguard.jdbc.postgres.Sql.literal;
 import io.github.bloomguard.KeySource;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,20 @@ final class PostgresScan implements KeySource {
         this.key = key;
     }
 
+    /** The server rejects text with a NUL character, and must get to do so. */
     @Override
     public @Nullable Object canonical(Object value) {
-        return key.canonical(value);
+        return hasNul(value) ? null : key.canonical(value);
+    }
+
+    private static boolean hasNul(@Nullable Object value) {
+        if (value instanceof String text) {
+            return text.indexOf(0) >= 0;
+        }
+        return !(value instanceof Number)
+                && (value instanceof List<?> parts
+                        ? parts.stream().anyMatch(PostgresScan::hasNul)
+                        : Character.valueOf('\0').equals(value));
     }
 
     /** Scales the planner's figure to the table's present size, or without one, counts a sample of about 200 pages. */

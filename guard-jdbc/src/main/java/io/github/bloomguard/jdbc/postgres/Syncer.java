@@ -89,14 +89,15 @@ final class Syncer implements AutoCloseable {
                 if (left <= 0 || coverage.isFailing()) {
                     return Verdict.NO_SYNC;
                 }
-                if (transaction == Transaction.READ_WRITE
-                        && (!coverage.mayLease(now) || coverage.hasSyncedSince(began))) {
-                    return Verdict.NO_LEASE;
-                }
-                if (!wanting) {
+                boolean open = transaction == Transaction.OPEN;
+                if (!wanting && (!open || coverage.mayLease(now))) {
                     wanting = true;
                     coverage.want(began, transaction);
                     demand.signal();
+                }
+                if (open) {
+                    // It may hold locks, so it does not wait. The lease is for the lookups that follow.
+                    return Verdict.NO_LEASE;
                 }
                 synced.awaitNanos(left);
             }

@@ -37,6 +37,10 @@ final class Watches {
         this.install = install;
     }
 
+    boolean installs() {
+        return install;
+    }
+
     Watch find(KeyColumns key, boolean deletes) throws SQLException {
         Finding finding = inspect(key, deletes);
         if (finding.watch == null && install) {

@@ -44,6 +44,16 @@ final class CatalogNames {
                                 : "Did you mean " + alike.get(0).sql() + "?")));
     }
 
+    boolean isOnSearchPath(TableName table) throws SQLException {
+        List<TableName> alike = dialect.tablesNamed(connection, table.name());
+        return dialect.searchPath(connection).stream()
+                .map(schema -> new TableName(schema, table.name()))
+                .filter(alike::contains)
+                .findFirst()
+                .filter(table::equals)
+                .isPresent();
+    }
+
     Column column(TableName table, List<Column> columns, String written) throws SQLException {
         List<Identifier> parts = Identifier.parse(written, connection.getMetaData());
         List<String> names = columns.stream().map(Column::name).toList();

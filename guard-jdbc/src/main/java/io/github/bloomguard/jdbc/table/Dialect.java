@@ -3,7 +3,6 @@ package io.github.bloomguard.jdbc.table;
 import io.github.bloomguard.ChangeFeed;
 import io.github.bloomguard.Comparison;
 import io.github.bloomguard.KeySource;
-import io.github.bloomguard.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,8 +19,14 @@ public interface Dialect extends AutoCloseable {
     /** Returns a table's columns. It refuses a table whose rows the hooks or the scan could miss. */
     List<Column> columns(Connection connection, TableName table) throws SQLException;
 
-    /** Tells what is open on a connection that is not in autocommit mode. */
-    Transaction transactionOf(Connection connection) throws SQLException;
+    /** Returns the driver's own connection under a pool's, which is the same object each time that it is borrowed. */
+    Connection physical(Connection pooled) throws SQLException;
+
+    /** Reads the session of a {@link #physical} connection that is in autocommit mode. */
+    SessionState sessionOf(Connection physical) throws SQLException;
+
+    /** Tells whether a feed installs the hooks that it finds missing. */
+    boolean installsHooks();
 
     KeySource source(KeyColumns key);
 

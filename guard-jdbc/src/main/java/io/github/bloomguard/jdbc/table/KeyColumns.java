@@ -22,11 +22,13 @@ public final class KeyColumns {
     private final TableName table;
     private final List<Column> columns;
     private final KeyType[] types;
+    private final boolean onSearchPath;
 
-    private KeyColumns(TableName table, List<Column> columns, KeyType[] types) {
+    private KeyColumns(TableName table, List<Column> columns, KeyType[] types, boolean onSearchPath) {
         this.table = table;
         this.columns = List.copyOf(columns);
         this.types = types;
+        this.onSearchPath = onSearchPath;
     }
 
     /** Finds the columns that a user named. Applications call {@code JdbcGuards.resolve}. */
@@ -49,7 +51,8 @@ public final class KeyColumns {
         return new KeyColumns(
                 found,
                 chosen,
-                chosen.stream().map(column -> typeOf(found, column)).toArray(KeyType[]::new));
+                chosen.stream().map(column -> typeOf(found, column)).toArray(KeyType[]::new),
+                names.isOnSearchPath(found));
     }
 
     private static KeyType typeOf(TableName table, Column column) {
@@ -74,7 +77,7 @@ public final class KeyColumns {
         }
         KeyType[] looser = types.clone();
         looser[part] = types[part].ignoringCase();
-        return new KeyColumns(table, columns, looser);
+        return new KeyColumns(table, columns, looser, onSearchPath);
     }
 
     public String schema() {
@@ -83,6 +86,11 @@ public final class KeyColumns {
 
     public String table() {
         return table.name();
+    }
+
+    /** Tells whether the table's name, without its schema, led to it when the key was resolved. */
+    public boolean isOnSearchPath() {
+        return onSearchPath;
     }
 
     public TableName tableName() {
@@ -98,20 +106,17 @@ public final class KeyColumns {
         return columns().stream().map(TableName::quote).collect(Collectors.joining(", "));
     }
 
+    /** Tells whether a column's canonical form is blind to letter case, and so to {@code lower} and {@code upper}. */
+    public boolean ignoresCase(int part) {
+        return types[part] == KeyType.FOLDED_TEXT;
+    }
+
     /**
-     * Checks that arguments of a type can be compared with one of the columns. A type too vague to tell, such as
+     * Tells whether arguments of a type can be compared with one of the columns. A type too vague to tell, such as
      * {@code Object}, is accepted, and each of its values is judged when it is looked up.
-     *
-     * @throws GuardException if they cannot
      */
-    public void requireComparable(int part, Class<?> argumentType) {
-        if (!types[part].accepts(MethodType.methodType(argumentType).wrap().returnType())) {
-            Column column = columns.get(part);
-            throw new GuardException("A " + argumentType.getSimpleName() + " cannot be compared with column " + table
-                    + '.' + column.name() + " of type " + column.typeName()
-                    + " as the database would. Give the key as a "
-                    + types[part].usualJavaType().getSimpleName() + ".");
-        }
+    public boolean isComparable(int part, Class<?> argumentType) {
+        return types[part].accepts(MethodType.methodType(argumentType).wrap().returnType());
     }
 
     /** Checks that a table which may have been altered still has these columns, and that they compare as before. */

@@ -87,8 +87,4 @@ public enum KeyType {
     boolean accepts(Class<?> declared) {
         return javaTypes.stream().anyMatch(declared::isAssignableFrom);
     }
-
-    Class<?> usualJavaType() {
-        return javaTypes.get(0);
-    }
 }

@@ -94,8 +94,7 @@ final class Deployment implements AutoCloseable {
 
     /** Only a granted lease lets a guard answer a transaction that can write. */
     void awaitLeases() {
-        soon().pollInSameThread()
-                .until(() -> guards.stream().allMatch(guard -> endsLookups(guard, Transaction.READ_WRITE)));
+        soon().pollInSameThread().until(() -> guards.stream().allMatch(guard -> endsLookups(guard, Transaction.OPEN)));
     }
 
     /** Waits until every instance ends lookups of absent keys. */

@@ -74,7 +74,7 @@ class PostgresFloodTest {
             Deployment deployment = database.closeLater(new Deployment(url, 2));
             // A caller that can write makes its guard ask for a lease, which this writer is past waiting for.
             for (Guard guard : deployment.guards()) {
-                assertThat(guard.check("late", () -> Transaction.READ_WRITE)).isNotEqualTo(Verdict.ABSENT);
+                assertThat(guard.check("late", () -> Transaction.OPEN)).isNotEqualTo(Verdict.ABSENT);
             }
             writer.commit();
 

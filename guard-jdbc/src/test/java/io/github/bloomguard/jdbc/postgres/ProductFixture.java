@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -31,7 +32,7 @@ abstract class ProductFixture {
     static final String WATCH = "SELECT bloom_guard.watch('product', 'sku')";
     static final String UNWATCH = "SELECT bloom_guard.unwatch('product', 'sku')";
     static final String INSERT = "INSERT INTO product (sku) VALUES ('new')";
-    static final Caller WRITING = () -> Transaction.READ_WRITE;
+    static final Caller WRITING = () -> Transaction.OPEN;
     private static final AtomicInteger ROLES = new AtomicInteger();
 
     PostgresServer server;
@@ -86,7 +87,8 @@ abstract class ProductFixture {
     }
 
     static void awaitLease(Guard guard) {
-        soon().until(() -> guard.check("unknown", WRITING) == Verdict.ABSENT);
+        // An open transaction only asks for a lease, which is over by the time of a later poll.
+        soon().pollInterval(Duration.ofMillis(1)).until(() -> guard.check("unknown", WRITING) == Verdict.ABSENT);
     }
 
     void awaitLockWaiter() {

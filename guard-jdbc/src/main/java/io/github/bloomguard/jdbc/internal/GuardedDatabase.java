@@ -1,0 +1,161 @@
+package io.github.bloomguard.jdbc.internal;
+
+import io.github.bloomguard.ChangeFeed;
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.application.Writers;
+import io.github.bloomguard.jdbc.h2.H2Dialect;
+import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
+import io.github.bloomguard.jdbc.postgres.PostgresDialect;
+import io.github.bloomguard.jdbc.table.Daemons;
+import io.github.bloomguard.jdbc.table.Dialect;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.table.OwnPool;
+import io.github.bloomguard.jdbc.table.Probe;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+
+/** The guards of one pool. They share a few connections of their own, and a thread that rebuilds them one at a time. */
+public final class GuardedDatabase implements AutoCloseable {
+    private final JdbcPlugin plugin;
+    private final OwnPool pool;
+    private final Dialect dialect;
+    private final List<GuardedKey> guards = new ArrayList<>();
+    private final ScheduledExecutorService rebuilds = Daemons.start("rebuild");
+
+    private GuardedDatabase(JdbcPlugin plugin, OwnPool pool, Dialect dialect) {
+        this.plugin = plugin;
+        this.pool = pool;
+        this.dialect = dialect;
+    }
+
+    /**
+     * Prepares to guard tables behind a plugin.
+     *
+     * @param installEmbedded whether write hooks may be installed on a database in this JVM
+     * @param installOnServer whether they may be installed on any other
+     * @throws GuardException if the database cannot be reached, or is not one that can be guarded
+     */
+    public static GuardedDatabase open(JdbcPlugin plugin, boolean installEmbedded, boolean installOnServer) {
+        try (Connection connection = plugin.pool().getConnection()) {
+            OwnPool pool = new OwnPool(plugin.pool());
+            try {
+                String product = connection.getMetaData().getDatabaseProductName();
+                Dialect dialect = switch (product) {
+                    case "H2" -> H2Dialect.open(connection, pool, installEmbedded);
+                    case "PostgreSQL" -> PostgresDialect.open(connection, pool, installOnServer);
+                    default ->
+                        throw new GuardException("There are no write hooks for " + product + ", so a guard could miss"
+                                + " rows. Use PostgreSQL or H2, or run without guards: bloom-guard.mode=off.");
+                };
+                plugin.inspect(connection, dialect);
+                return new GuardedDatabase(plugin, pool, dialect);
+            } catch (SQLException | RuntimeException e) {
+                pool.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw new GuardException("The database cannot be reached: " + e.getMessage(), e);
+        }
+    }
+
+    public JdbcPlugin plugin() {
+        return plugin;
+    }
+
+    /** Tells whether starting a guard may change the database, by installing its write hooks. */
+    public boolean installsHooks() {
+        return dialect.installsHooks();
+    }
+
+    /**
+     * Finds a key in the catalog.
+     *
+     * @throws GuardException if there is no such table or column, or it cannot be guarded
+     */
+    public KeyColumns resolve(String table, List<String> columns) {
+        return inCatalog(connection -> KeyColumns.resolve(dialect, connection, table, columns));
+    }
+
+    /** Tells whether a unique index covers exactly these columns. */
+    public boolean isUnique(KeyColumns key) {
+        return inCatalog(key::isUnique);
+    }
+
+    /**
+     * Starts a guard on the database's write hooks. It warms up in the background.
+     *
+     * @throws GuardException if the hooks are missing and cannot be installed
+     */
+    public GuardedKey guard(String name, KeyColumns key, GuardSettings settings, GuardedKey.Rules rules) {
+        return start(name, key, () -> dialect.feed(key, settings.filter().deletes()), settings, rules);
+    }
+
+    /**
+     * Prepares hooks that need no trigger, since the application vouches that every write is reported by one of these
+     * writers.
+     *
+     * @throws GuardException if the database computes a column of the key
+     */
+    public ApplicationFeed applicationFeed(KeyColumns key, Writers writers) {
+        return inCatalog(connection -> new ApplicationFeed(connection, key, writers));
+    }
+
+    /** Starts a guard on the application's own hooks. It only reads from the database. */
+    public GuardedKey guard(String name, ApplicationFeed feed, GuardSettings settings, GuardedKey.Rules rules) {
+        if (settings.filter().deletes()) {
+            throw new GuardException("Application hooks do not report deletes, which a deleting filter needs."
+                    + " Use filter=bloom, or write-hooks=database.");
+        }
+        return start(name, feed.key(), () -> feed, settings, rules);
+    }
+
+    private synchronized GuardedKey start(
+            String name, KeyColumns key, Supplier<ChangeFeed> feed, GuardSettings settings, GuardedKey.Rules rules) {
+        if (rebuilds.isShutdown()) {
+            throw new IllegalStateException("These guards are closed");
+        }
+        GuardedKey guard = new GuardedKey(
+                Guard.start(name, settings, dialect.source(key), feed.get(), rebuilds),
+                key,
+                rules,
+                upperCased -> dialect.comparison(new Probe(key, upperCased)));
+        guards.add(guard);
+        plugin.add(guard);
+        return guard;
+    }
+
+    /** Closes the guards, and leaves no thread or connection behind. */
+    @Override
+    public synchronized void close() {
+        if (rebuilds.isShutdown()) {
+            return;
+        }
+        try (pool;
+                dialect) {
+            plugin.remove(guards);
+            guards.forEach(guard -> guard.guard().close());
+            Daemons.stop(rebuilds);
+        }
+    }
+
+    /** Reads on the application's connection, since its schema decides what a bare name means. */
+    private <T> T inCatalog(CatalogRead<T> read) {
+        try (Connection connection = plugin.pool().getConnection()) {
+            return read.from(connection);
+        } catch (SQLException e) {
+            throw new GuardException("The database's catalog cannot be read: " + e.getMessage(), e);
+        }
+    }
+
+    private interface CatalogRead<T> {
+        T from(Connection connection) throws SQLException;
+    }
+}

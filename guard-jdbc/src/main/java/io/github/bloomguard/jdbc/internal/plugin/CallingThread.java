@@ -1,0 +1,121 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import io.github.bloomguard.Comparison;
+import io.github.bloomguard.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one thread has open: its connections of every plugin, and the guarded methods that it is in. Through this the
+ * aspect learns of the caller's transaction and of the statements that a method sends. Only its own thread uses it.
+ */
+public final class CallingThread {
+    private static final ThreadLocal<CallingThread> CURRENT = ThreadLocal.withInitial(CallingThread::new);
+
+    private final List<LazySession> sessions = new ArrayList<>(2);
+    private @Nullable MethodCall innermost;
+
+    private CallingThread() {}
+
+    public static CallingThread current() {
+        return CURRENT.get();
+    }
+
+    /** Marks the start of a guarded method. Pass the result to {@link #leave} at its end, whatever happens. */
+    public MethodCall enter(GuardedKey guard, MethodCall.@Nullable Watcher watcher) {
+        MethodCall call = new MethodCall(guard, watcher, innermost);
+        innermost = call;
+        return call;
+    }
+
+    public void leave(MethodCall call) {
+        innermost = call.outer;
+    }
+
+    public boolean isInMethod() {
+        return innermost != null;
+    }
+
+    /** Tells whether this thread has a connection of this plugin that it has not closed. */
+    public boolean hasConnectionOf(JdbcPlugin plugin) {
+        return transactionOn(plugin) != null;
+    }
+
+    /** Returns whether a lookup of this guard is to be counted. Within a guarded method, only the first is. */
+    public boolean takeCount(GuardedKey guard) {
+        boolean first = true;
+        for (MethodCall call = innermost; call != null; call = call.outer) {
+            if (call.guard == guard) {
+                first &= !call.counted;
+                call.counted = true;
+            }
+        }
+        return first;
+    }
+
+    /** Tells the watching methods of a lookup that the aspect has answered. */
+    public void answered(GuardedKey guard, List<? extends @Nullable Object> keys, @Nullable Comparison comparison) {
+        for (MethodCall call = innermost; call != null; call = call.outer) {
+            if (call.watcher != null && call.guard == guard) {
+                call.watcher.lookedUp(keys, comparison, null);
+            } else if (call.watcher != null) {
+                call.watcher.didOtherWork();
+            }
+        }
+    }
+
+    /** Tells the watching methods of a statement, and returns with no work if there are none. */
+    void sends(StatementPlan plan, Parameters parameters) {
+        for (MethodCall call = innermost; call != null; call = call.outer) {
+            if (call.watcher != null) {
+                plan.describeTo(call.watcher, call.guard, parameters);
+            }
+        }
+    }
+
+    /** Tells the watching methods of anything that is no lookup. */
+    public void didOtherWork() {
+        for (MethodCall call = innermost; call != null; call = call.outer) {
+            if (call.watcher != null) {
+                call.watcher.didOtherWork();
+            }
+        }
+    }
+
+    /** Returns the innermost call of one of this guard's methods. */
+    @Nullable
+    MethodCall callOf(GuardedKey guard) {
+        MethodCall call = innermost;
+        while (call != null && call.guard != guard) {
+            call = call.outer;
+        }
+        return call;
+    }
+
+    void opened(LazySession session) {
+        if (!sessions.isEmpty()) {
+            // Another thread may have closed them.
+            sessions.removeIf(LazySession::isClosed);
+        }
+        sessions.add(session);
+    }
+
+    void closed(LazySession session) {
+        sessions.remove(session);
+    }
+
+    /** Returns the least favourable state among this thread's connections of a plugin, or null if it has none. */
+    @Nullable
+    Transaction transactionOn(JdbcPlugin plugin) {
+        Transaction worst = null;
+        for (int index = 0; index < sessions.size(); index++) {
+            LazySession session = sessions.get(index);
+            if (session.pool().plugin() == plugin && !session.isClosed()) {
+                Transaction state = session.transaction(false);
+                worst = worst == null || state.compareTo(worst) > 0 ? state : worst;
+            }
+        }
+        return worst;
+    }
+}

@@ -1,0 +1,128 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import io.github.bloomguard.Caller;
+import io.github.bloomguard.Comparison;
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.table.KeyColumns;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A guard with the key that it watches, and the rules by which statements on that key are answered. */
+public final class GuardedKey {
+    private static final System.Logger LOG = System.getLogger(Guard.class.getName());
+
+    /** Each key that is reported may cost its caller a query. */
+    private static final int MAX_REPORTED = 8;
+
+    private static final Caller NEVER_ANSWERED = () -> Transaction.OPAQUE;
+
+    /**
+     * Which statements are answered.
+     *
+     * @param shadow whether none is: each runs, and is compared with the answer that it would have got
+     * @param onlyInMethods whether only those are that a method of this guard sends
+     */
+    public record Rules(boolean shadow, boolean onlyInMethods) {
+        public static final Rules EVERY_STATEMENT = new Rules(false, false);
+    }
+
+    private final Guard guard;
+    private final KeyColumns key;
+    private final Rules rules;
+    private final Function<Set<String>, Comparison> comparing;
+    private final Map<Set<String>, Comparison> comparisons = new ConcurrentHashMap<>();
+    private final LongAdder endedAtStatement = new LongAdder();
+    private final AtomicLong differences = new AtomicLong();
+
+    /**
+     * Describes a guard that has been started.
+     *
+     * @param comparing makes the comparison that has {@code upper} around these columns and their values
+     */
+    public GuardedKey(Guard guard, KeyColumns key, Rules rules, Function<Set<String>, Comparison> comparing) {
+        this.guard = guard;
+        this.key = key;
+        this.rules = rules;
+        this.comparing = comparing;
+    }
+
+    public Guard guard() {
+        return guard;
+    }
+
+    public KeyColumns key() {
+        return key;
+    }
+
+    public Rules rules() {
+        return rules;
+    }
+
+    /** Returns the one comparison for these columns in upper case, so that all who use it share their settled keys. */
+    public Comparison comparison(Set<String> upperCased) {
+        return comparisons.computeIfAbsent(Set.copyOf(upperCased), comparing);
+    }
+
+    /** The lookups that a statement's answer has ended, or in shadow mode would have. */
+    public long endedAtStatement() {
+        return endedAtStatement.sum();
+    }
+
+    /** The statements that found a row where the guard's answer would have had none. */
+    public long differences() {
+        return differences.get();
+    }
+
+    /** Judges a lookup that will run whatever the verdict. It never waits, and gives the reason in place of a miss. */
+    public Verdict judgeUnanswered(
+            List<? extends @Nullable Object> keys, @Nullable Comparison comparison, Verdict reason) {
+        Verdict verdict = guard.judgeTogether(keys, NEVER_ANSWERED, comparison);
+        return verdict == Verdict.ISOLATION ? reason : verdict;
+    }
+
+    /** Tells whether these keys are absent now. After a lookup that found a row, that shows the guard to be wrong. */
+    public boolean areAbsent(List<? extends @Nullable Object> keys, @Nullable Comparison comparison) {
+        return guard.judgeTogether(keys, Caller.OUTSIDE_TRANSACTION, comparison) == Verdict.ABSENT;
+    }
+
+    boolean isNamedBy(@Nullable String schema, String table) {
+        return key.table().equals(table)
+                && (schema == null ? key.isOnSearchPath() : key.schema().equals(schema));
+    }
+
+    void count(Verdict verdict) {
+        if (guard.count(verdict) == Verdict.ABSENT) {
+            endedAtStatement.increment();
+        }
+    }
+
+    void countDifference() {
+        if (differences.incrementAndGet() == 1) {
+            // The statement is not logged, since it may hold a key.
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    () -> guard.name() + ": a statement found a row for a key that the guard calls absent. Check that"
+                            + " the write hooks see every write. Further differences are only counted.");
+        }
+    }
+
+    /** Reports the keys that passed the filter, after their lookup has found nothing. */
+    void foundNothing(List<Object> keys, @Nullable Comparison comparison) {
+        List<Verdict> verdicts =
+                keys.size() == 1 ? List.of(Verdict.MAYBE_PRESENT) : guard.judgeAll(keys, NEVER_ANSWERED, comparison);
+        for (int index = 0, reported = 0; index < keys.size() && reported < MAX_REPORTED; index++) {
+            if (verdicts.get(index) == Verdict.MAYBE_PRESENT) {
+                reported++;
+                guard.foundNothing(keys.get(index), comparison);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.internal.sql.Lookup;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement that is a lookup of one or more guards' keys. It decides, for each execution, whether that is answered. */
+final class GuardedLookup {
+    /** What becomes of one execution. */
+    sealed interface Decision {}
+
+    /** The statement does not run. */
+    record Answer(ResultShape shape, KeyTerms terms, List<Object> keys) implements Decision {}
+
+    /** The statement runs, and this hears of its first row. */
+    record Run(List<Report> reports) implements Decision {
+        void firstRow(ResultSet rows, boolean hasRow) throws SQLException {
+            for (Report report : reports) {
+                report.firstRow(rows, hasRow);
+            }
+        }
+    }
+
+    /** Something to do once a real result has shown whether it has a row. */
+    interface Report {
+        void firstRow(ResultSet rows, boolean hasRow) throws SQLException;
+    }
+
+    private final String sql;
+    private final Lookup lookup;
+    private final List<KeyTerms> keyTerms;
+    private final ResultShapes shapes;
+
+    /** Whether a real run has found a row for an absent key. The statement is then never answered. */
+    private volatile boolean contradicted;
+
+    private GuardedLookup(String sql, Lookup lookup, List<KeyTerms> keyTerms) {
+        this.sql = sql;
+        this.lookup = lookup;
+        this.keyTerms = keyTerms;
+        this.shapes = new ResultShapes(lookup, keyTerms);
+    }
+
+    /** Returns null if the lookup fixes no guard's key. */
+    static @Nullable GuardedLookup of(String sql, Lookup lookup, List<GuardedKey> guards) {
+        List<KeyTerms> found = new ArrayList<>();
+        for (Lookup.Table table :
+                lookup.terms().stream().map(Lookup.Term::table).distinct().toList()) {
+            for (GuardedKey guard : guards) {
+                if (guard.isNamedBy(table.schema(), table.name())) {
+                    KeyTerms.of(guard, table, lookup.terms()).ifPresent(found::add);
+                }
+            }
+        }
+        return found.isEmpty() ? null : new GuardedLookup(sql, lookup, List.copyOf(found));
+    }
+
+    int parameters() {
+        return lookup.parameters();
+    }
+
+    ResultShapes shapes() {
+        return shapes;
+    }
+
+    @Nullable
+    KeyTerms termsOf(GuardedKey guard) {
+        return keyTerms.stream()
+                .filter(terms -> terms.guard() == guard && !contradicted)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Judges the keys of each guard until one finds them all absent, and counts the verdicts. */
+    Decision decide(LazySession session, Parameters parameters, CallingThread thread) {
+        List<Report> reports = new ArrayList<>(1);
+        boolean understood = !contradicted && parameters.areUnderstood(lookup);
+        ResultShape shape = understood ? shapes.find(parameters) : null;
+        for (KeyTerms terms : keyTerms) {
+            GuardedKey guard = terms.guard();
+            MethodCall call = thread.callOf(guard);
+            if (call == null && guard.rules().onlyInMethods()) {
+                continue;
+            }
+            List<Object> keys = understood ? terms.keys(parameters) : null;
+            Verdict verdict = keys == null
+                    ? Verdict.UNKNOWN_KEY
+                    : call != null && call.hasPassed(keys, terms.comparison())
+                            ? Verdict.MAYBE_PRESENT
+                            : judge(session, terms, keys, shape != null);
+            boolean counted = thread.takeCount(guard);
+            if (counted) {
+                guard.count(verdict);
+            }
+            if (keys == null) {
+                continue;
+            }
+            if (verdict == Verdict.ABSENT && shape != null && !guard.rules().shadow()) {
+                return new Answer(shape, terms, keys);
+            }
+            if (verdict == Verdict.MAYBE_PRESENT && counted) {
+                reports.add((rows, hasRow) -> {
+                    if (ResultShape.isNothing(lookup.result(), rows, hasRow)) {
+                        guard.foundNothing(keys, terms.comparison());
+                    }
+                });
+            } else if ((verdict == Verdict.ABSENT || verdict == Verdict.FIRST_RUN)
+                    && session.transaction(true) == Transaction.NONE) {
+                reports.add((rows, hasRow) -> compare(terms, keys, rows, hasRow));
+            }
+        }
+        if (understood && shape == null) {
+            Parameters bound = parameters.copy();
+            reports.add((rows, hasRow) -> {
+                if (session.isAsExpected() && ResultShape.isNothing(lookup.result(), rows, hasRow)) {
+                    shapes.learn(bound, rows);
+                }
+            });
+        }
+        return new Run(reports);
+    }
+
+    private Verdict judge(LazySession session, KeyTerms terms, List<Object> keys, boolean hasShape) {
+        GuardedKey guard = terms.guard();
+        Verdict obstacle = session.obstacleTo(sql);
+        if (obstacle != null || !hasShape) {
+            return guard.judgeUnanswered(keys, terms.comparison(), obstacle != null ? obstacle : Verdict.FIRST_RUN);
+        }
+        Verdict verdict = guard.guard().judgeTogether(keys, session, terms.comparison());
+        return verdict != Verdict.ABSENT || session.skipped().areStillAbsent() ? verdict : Verdict.ISOLATION;
+    }
+
+    /** A row may have been committed since the verdict, so the keys are judged again before the statement is blamed. */
+    private void compare(KeyTerms terms, List<Object> keys, ResultSet rows, boolean hasRow) throws SQLException {
+        GuardedKey guard = terms.guard();
+        if (ResultShape.isNothing(lookup.result(), rows, hasRow) || !guard.areAbsent(keys, terms.comparison())) {
+            return;
+        }
+        guard.countDifference();
+        if (!guard.rules().shadow()) {
+            contradicted = true;
+        }
+    }
+}

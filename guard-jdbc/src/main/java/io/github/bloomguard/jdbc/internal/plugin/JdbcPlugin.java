@@ -1,0 +1,177 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.table.Dialect;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.logging.Logger;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** The data source around one pool. While it has no guard, it hands out the pool's own connections. Thread-safe. */
+public final class JdbcPlugin implements DataSource {
+    private final DataSource pool;
+    private final Supplier<@Nullable String> transactionName;
+    private final List<GuardedKey> guards = new ArrayList<>();
+    private final LongAdder handedOut = new LongAdder();
+    private @Nullable PooledSessions sessions;
+    private volatile @Nullable GuardedPool active;
+
+    /**
+     * Wraps a pool, all of whose connections reach the same database and schema.
+     *
+     * @param transactionName gives what the calling thread's transaction is known by, such as its method, or null
+     */
+    public JdbcPlugin(DataSource pool, Supplier<@Nullable String> transactionName) {
+        this.pool = pool;
+        this.transactionName = transactionName;
+    }
+
+    public DataSource pool() {
+        return pool;
+    }
+
+    /** Counts the connections that all threads have asked for since there are guards. */
+    public long connectionsHandedOut() {
+        return handedOut.sum();
+    }
+
+    /** Learns how the pool hands its connections out, from one that has just been borrowed. Call it before {@link #add}. */
+    public synchronized void inspect(Connection borrowed, Dialect dialect) throws SQLException {
+        if (guards.isEmpty()) {
+            sessions = new PooledSessions(borrowed, dialect);
+        }
+    }
+
+    /** Starts to answer the lookups of a guard's key. */
+    public synchronized void add(GuardedKey guard) {
+        guards.add(guard);
+        GuardedPool former = publish();
+        if (former != null) {
+            former.plans().stop();
+        }
+    }
+
+    /** Stops answering for these guards, and leaves no thread behind if they were the last. */
+    public synchronized void remove(Collection<GuardedKey> gone) {
+        GuardedPool former = guards.removeAll(gone) ? publish() : null;
+        if (former != null) {
+            former.plans().stopAndWait();
+        }
+    }
+
+    private @Nullable GuardedPool publish() {
+        GuardedPool former = active;
+        if (sessions == null || guards.isEmpty()) {
+            active = null;
+        } else {
+            sessions.watchTables(
+                    guards.stream().map(guard -> guard.key().table()).toList());
+            active = new GuardedPool(
+                    this,
+                    sessions,
+                    new StatementPlans(List.copyOf(guards), sessions.defaults()),
+                    new ContinuedTransactions(transactionName));
+        }
+        return former;
+    }
+
+    /**
+     * Tells what a lookup would find open if this thread ran it now, on any of its connections to this pool or a new one.
+     * A transaction at REPEATABLE READ is opaque even before it has begun, since only a statement can be replayed.
+     *
+     * @param isolation what a new connection would be set to, or -1 for the pool's own level
+     */
+    public Transaction transactionOf(CallingThread thread, int isolation) {
+        GuardedPool current = active;
+        if (current == null || current.sessions().anyAltered()) {
+            return Transaction.OPAQUE;
+        }
+        Transaction held = thread.transactionOn(this);
+        if (held != null) {
+            return held;
+        }
+        int level = isolation < 0 ? current.sessions().defaults().isolation() : isolation;
+        return level == Connection.TRANSACTION_READ_COMMITTED ? Transaction.NONE : Transaction.OPAQUE;
+    }
+
+    /** Tells what is open on a connection, which may be this plugin's or the pool's own. Never throws. */
+    public static Transaction transactionOf(Connection connection) {
+        if (connection instanceof LazyConnection lazy) {
+            return lazy.session().transaction(false);
+        }
+        try {
+            if (connection.getAutoCommit()) {
+                return Transaction.NONE;
+            }
+            return connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED
+                    ? Transaction.OPEN
+                    : Transaction.OPAQUE;
+        } catch (SQLException unknown) {
+            return Transaction.OPAQUE;
+        }
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        GuardedPool current = active;
+        CallingThread thread = CallingThread.current();
+        if (current == null) {
+            thread.didOtherWork();
+            return pool.getConnection();
+        }
+        handedOut.increment();
+        LazySession session = new LazySession(current);
+        thread.opened(session);
+        return new LazyConnection(session);
+    }
+
+    /** Another user may have another schema, so this connection is not guarded. */
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        CallingThread.current().didOtherWork();
+        return pool.getConnection(user, password);
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        return type.isInstance(this) ? type.cast(this) : type.isInstance(pool) ? type.cast(pool) : pool.unwrap(type);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        return type.isInstance(this) || type.isInstance(pool) || pool.isWrapperFor(type);
+    }
+
+    @Override
+    public PrintWriter getLogWriter() throws SQLException {
+        return pool.getLogWriter();
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter writer) throws SQLException {
+        pool.setLogWriter(writer);
+    }
+
+    @Override
+    public int getLoginTimeout() throws SQLException {
+        return pool.getLoginTimeout();
+    }
+
+    @Override
+    public void setLoginTimeout(int seconds) throws SQLException {
+        pool.setLoginTimeout(seconds);
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        return pool.getParentLogger();
+    }
+}

@@ -1,0 +1,156 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.github.bloomguard.jdbc.table.Dialect;
+import io.github.bloomguard.jdbc.table.SessionState;
+import io.github.bloomguard.shaded.caffeine.Cache;
+import io.github.bloomguard.shaded.caffeine.Caffeine;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** Knows whether every connection in a pool still has the role, schemas and isolation that the guards were made for. */
+final class PooledSessions {
+    /*
+     * A SET outlives the connection's return to its pool, and the next borrower may be anyone. So a session is read when
+     * it is first borrowed, and again when it goes back after such a statement. While one differs, a lookup that has no
+     * connection yet cannot know which it would get, and goes through. That ends when the pool closes the connection, or
+     * when a later borrower finds that it has been reset.
+     */
+
+    private static final System.Logger LOG = System.getLogger(JdbcPlugin.class.getName());
+
+    /** An application that sets a schema on each borrowing pays for one reading a second on each connection. */
+    private static final long READ_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+
+    private final Dialect dialect;
+    private final SessionState expected;
+    private final PoolDefaults defaults;
+    private final Map<Method, Object> metadata = new ConcurrentHashMap<>();
+    private final Cache<Connection, Boolean> unaltered =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    /** With the time from which each may be read again. */
+    private final Map<Connection, Long> altered = new ConcurrentHashMap<>();
+
+    private volatile List<String> tables = List.of();
+    private volatile boolean warned;
+
+    PooledSessions(Connection borrowed, Dialect dialect) throws SQLException {
+        this.dialect = dialect;
+        this.expected = read(dialect.physical(borrowed));
+        this.defaults = PoolDefaults.of(borrowed);
+    }
+
+    PoolDefaults defaults() {
+        return defaults;
+    }
+
+    /** The constants of {@code DatabaseMetaData} that have been asked for so far. */
+    Map<Method, Object> metadata() {
+        return metadata;
+    }
+
+    /** Names the guarded tables, which no temporary table may stand in front of. */
+    void watchTables(List<String> guarded) {
+        tables = guarded;
+        unaltered.invalidateAll();
+    }
+
+    boolean anyAltered() {
+        if (altered.isEmpty()) {
+            return false;
+        }
+        altered.keySet().removeIf(PooledSessions::isClosed);
+        return !altered.isEmpty();
+    }
+
+    /** Tells whether a connection that has just been borrowed is as the guards expect. */
+    boolean isAsExpected(Connection borrowed) {
+        try {
+            Connection physical = dialect.physical(borrowed);
+            if (unaltered.getIfPresent(physical) != null) {
+                return true;
+            }
+            Long due = altered.get(physical);
+            return (due == null || System.nanoTime() - due >= 0) && check(physical);
+        } catch (SQLException unreadable) {
+            return false;
+        }
+    }
+
+    /**
+     * Hears that a connection is about to go back after a statement that may have changed its session.
+     *
+     * @param inTransaction whether the pool may yet roll some of that back, so that it cannot be read now
+     */
+    void mayHaveChanged(Connection borrowed, boolean inTransaction) {
+        try {
+            Connection physical = dialect.physical(borrowed);
+            if (inTransaction) {
+                markAltered(physical, System.nanoTime());
+            } else if (!altered.containsKey(physical)) {
+                check(physical);
+            }
+        } catch (SQLException broken) {
+            // The pool lends it to nobody again.
+        }
+    }
+
+    private boolean check(Connection physical) {
+        try {
+            SessionState found = read(physical);
+            if (found.settings().equals(expected.settings()) && Collections.disjoint(found.temporaryTables(), tables)) {
+                unaltered.put(physical, true);
+                altered.remove(physical);
+                return true;
+            }
+            warnOnce();
+        } catch (SQLException unreadable) {
+            // The application meets the same fault with its own statement.
+        }
+        markAltered(physical, System.nanoTime() + READ_INTERVAL);
+        return false;
+    }
+
+    private void markAltered(Connection physical, long readAgainAt) {
+        altered.keySet().removeIf(PooledSessions::isClosed);
+        altered.put(physical, readAgainAt);
+        unaltered.invalidate(physical);
+    }
+
+    private void warnOnce() {
+        if (!warned) {
+            warned = true;
+            LOG.log(
+                    WARNING,
+                    "A pooled connection has another database, role, schema or isolation than at start-up, or a temporary"
+                            + " table named as a guarded one. Lookups go through, as SESSION_STATE, while any has.");
+        }
+    }
+
+    /** The switch to autocommit keeps what the pool's own initial statement has set, which a rollback would undo. */
+    private SessionState read(Connection physical) throws SQLException {
+        boolean autoCommit = physical.getAutoCommit();
+        physical.setAutoCommit(true);
+        try {
+            return dialect.sessionOf(physical);
+        } finally {
+            physical.setAutoCommit(autoCommit);
+        }
+    }
+
+    private static boolean isClosed(Connection physical) {
+        try {
+            return physical.isClosed();
+        } catch (SQLException broken) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query that was answered, with all that is needed to run it after all.
+ *
+ * @param parameters null for a statement that was not prepared
+ */
+record SkippedQuery(String sql, @Nullable Parameters parameters, int timeoutSeconds, GuardedLookup.Answer answer) {
+
+    /** Runs the query on a statement of its own, which closes with the result. */
+    ResultSet run(Connection connection) throws SQLException {
+        Statement statement = parameters == null ? connection.createStatement() : connection.prepareStatement(sql);
+        try {
+            if (statement.getQueryTimeout() != timeoutSeconds) {
+                statement.setQueryTimeout(timeoutSeconds);
+            }
+            statement.closeOnCompletion();
+            if (parameters == null) {
+                return statement.executeQuery(sql);
+            }
+            parameters.applyTo((PreparedStatement) statement);
+            return ((PreparedStatement) statement).executeQuery();
+        } catch (SQLException | RuntimeException failure) {
+            try (statement) {
+                throw failure;
+            }
+        }
+    }
+}

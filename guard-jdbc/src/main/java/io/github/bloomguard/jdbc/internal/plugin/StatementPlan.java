@@ -1,0 +1,96 @@
+package io.github.bloomguard.jdbc.internal.plugin;
+
+import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one SQL text. */
+final class StatementPlan {
+    private enum Stage {
+        UNPARSED,
+        QUEUED,
+        KNOWN
+    }
+
+    private final String sql;
+    private final SessionEffect effect;
+    private final AtomicReference<Stage> stage;
+    private volatile @Nullable GuardedLookup lookup;
+
+    StatementPlan(String sql, SessionEffect effect, boolean mayBeLookup) {
+        this.sql = sql;
+        this.effect = effect;
+        this.stage = new AtomicReference<>(mayBeLookup ? Stage.UNPARSED : Stage.KNOWN);
+    }
+
+    String sql() {
+        return sql;
+    }
+
+    SessionEffect effect() {
+        return effect;
+    }
+
+    /** Null unless the text is known to be a lookup of a guarded key. */
+    @Nullable
+    GuardedLookup lookup() {
+        return lookup;
+    }
+
+    /** Whether the text is such a lookup, or may yet turn out to be. */
+    boolean mayBeLookup() {
+        return stage.get() != Stage.KNOWN || lookup != null;
+    }
+
+    /** Whether the text is a lookup that has been seen to run, so that preparing it can wait. */
+    boolean isValidLookup() {
+        GuardedLookup known = lookup;
+        return known != null && known.shapes().anyKnown();
+    }
+
+    boolean hasParameter(int index) {
+        GuardedLookup known = lookup;
+        return known != null && index >= 1 && index <= known.parameters();
+    }
+
+    boolean isUnparsed() {
+        return stage.get() == Stage.UNPARSED;
+    }
+
+    boolean queue() {
+        return stage.compareAndSet(Stage.UNPARSED, Stage.QUEUED);
+    }
+
+    void unqueue() {
+        stage.set(Stage.UNPARSED);
+    }
+
+    void parsed(@Nullable GuardedLookup found) {
+        lookup = found;
+        stage.set(Stage.KNOWN);
+    }
+
+    void forgetShapes() {
+        GuardedLookup known = lookup;
+        if (known != null) {
+            known.shapes().forget();
+        }
+    }
+
+    /** Tells a watching method what this statement is to its guard. */
+    void describeTo(MethodCall.Watcher watcher, GuardedKey guard, Parameters parameters) {
+        if (stage.get() != Stage.KNOWN) {
+            watcher.sentUnparsed();
+            return;
+        }
+        GuardedLookup known = lookup;
+        KeyTerms terms = known == null ? null : known.termsOf(guard);
+        List<Object> keys = terms == null ? null : terms.keys(parameters);
+        if (terms == null || keys == null) {
+            watcher.didOtherWork();
+        } else {
+            watcher.lookedUp(keys, terms.comparison(), sql);
+        }
+    }
+}
