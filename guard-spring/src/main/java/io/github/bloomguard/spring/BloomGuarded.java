@@ -7,15 +7,16 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Declares that when no row of a table has this key, this method finds nothing. A call with a key that is surely absent
- * is then answered after method security and validation, without reaching the cache, the transaction or the database.
+ * Declares a guard on the key that this method looks rows up by. A lookup of a key that is surely absent then ends before
+ * the database, and before the method's cache and transaction too once the method is proved to do nothing else.
  *
- * <p>On a Spring Data JPA or JDBC id lookup or derived query no attribute is needed. Any other method names its
- * {@link #table} and {@link #column}. A declaration that could give a wrong answer stops start-up.
+ * <p>On a Spring Data JPA or JDBC id lookup or derived query no attribute is needed. On such a repository's type it stands
+ * for {@code findById}, {@code existsById} and {@code findAllById}. Any other method names its {@link #table} and
+ * {@link #column}. A mistake in a declaration stops start-up.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
-@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Target({ElementType.METHOD, ElementType.TYPE})
 public @interface BloomGuarded {
 
     /** The table, with or without a schema, following SQL's rules for case and quotes. */
@@ -29,11 +30,14 @@ public @interface BloomGuarded {
 
     /**
      * Whether the method compares text without regard to letter case. An {@code IgnoreCase} finder does not need it, nor
-     * does a {@code @Query} that has {@code lower}, {@code upper} or {@code ilike}.
+     * does a {@code @Query} that has {@code lower} or {@code upper}.
      */
     boolean ignoreCase() default false;
 
-    /** The name of the {@code DataSource} bean, where there are several. */
+    /**
+     * The name of the {@code DataSource} bean, where there are several. Naming one that is no known pool, and has none under
+     * it, vouches that it always reaches the same database and schema.
+     */
     String dataSource() default "";
 
     /**

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param foundNothing the lookups that passed the filter and found nothing
  * @param lookups all lookups, by verdict. In shadow mode the absent ones went through too.
  * @param passThroughs those lookups that the filter did not decide, by the reasons that have occurred
+ * @param endedBeforeCache the absent lookups that the aspect answered
+ * @param endedAtStatement those that the JDBC plugin answered
+ * @param statementDifferences the statements that ran for an absent key, as all do in shadow mode, and found a row
  * @param rebuilds the filters built so far, the first included
  * @param rebuilding whether a rebuild is running or waits for its turn
  * @param progress the scan that is running, if one is
@@ -37,6 +40,9 @@ public record GuardReport(
         long foundNothing,
         Map<Verdict, Long> lookups,
         Map<Verdict, Long> passThroughs,
+        long endedBeforeCache,
+        long endedAtStatement,
+        long statementDifferences,
         long rebuilds,
         boolean rebuilding,
         @Nullable Progress progress,
@@ -49,8 +55,25 @@ public record GuardReport(
         SHADOW
     }
 
-    /** A guarded method, and how often in shadow mode its result was not what the guard would have answered. */
-    public record Method(String name, long shadowDifferences) {}
+    /** Where a method's calls with absent keys end. */
+    public enum Answered {
+        /** At the aspect, before the cache and the transaction. */
+        BEFORE_CACHE,
+        /** At the statement for now, and before the cache once a call has proved the method. */
+        ON_PROBATION,
+        /** At the statement, if that is a lookup. */
+        AT_STATEMENT,
+        /** The aspect cannot answer them, and the JDBC plugin is switched off. */
+        NOWHERE
+    }
+
+    /**
+     * A guarded method.
+     *
+     * @param shadowDifferences how often in shadow mode its result was not what the guard would have answered
+     * @param reason why it is answered there
+     */
+    public record Method(String name, long shadowDifferences, Answered answered, String reason) {}
 
     /**
      * The making of the filter that was built last.

@@ -16,6 +16,7 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             // The test servers are main code of a module that only tests use.
             .withImportOption(location -> !location.contains("/io/github/bloomguard/servers/"))
+            .withImportOption(location -> !location.contains("/io/github/bloomguard/shaded/"))
             .importPackages("io.github.bloomguard");
 
     @Test
@@ -48,12 +49,16 @@ class ArchitectureTest {
                         "jakarta.persistence..",
                         "org.springframework.data..",
                         "org.springframework.orm.."),
-                "..spring.mapping",
-                "..spring.write");
-        confine(List.of("io.micrometer.."), "..spring.actuate");
+                "..spring.internal.data",
+                "..spring.internal.datajdbc",
+                "..spring.internal.jpa",
+                "..spring.internal.mybatis",
+                "..spring.internal.result",
+                "..spring.internal.writes");
+        confine(List.of("io.micrometer.."), "..spring.internal.actuate");
         confine(
                 List.of("org.springframework.boot.actuate..", "org.springframework.boot.health.."),
-                "..spring.actuate",
+                "..spring.internal.actuate",
                 "..spring.autoconfigure");
         confine(List.of("org.springframework.security..", "jakarta.validation.."));
     }

@@ -3,20 +3,10 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.bloomguard.Caller;
 import io.github.bloomguard.Guard;
-import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Verdict;
-import io.github.bloomguard.jdbc.InitializeSchema;
-import io.github.bloomguard.jdbc.JdbcGuards;
-import io.github.bloomguard.spring.aop.GuardAdvisor;
-import io.github.bloomguard.spring.aop.GuardedMethod;
-import io.github.bloomguard.spring.aop.Plan;
-import io.github.bloomguard.spring.method.Lookup;
-import io.github.bloomguard.spring.source.Sources;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -30,44 +20,29 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 class ShadowPlanTest {
-    private final ConfigurableApplicationContext app = Apps.items(Scripted.class, "bloom-guard.mode=off");
+    private final ConfigurableApplicationContext app = Apps.items(Scripted.class, "bloom-guard.mode=shadow");
     private final Scripted bean = app.getBean(Scripted.class);
-    private final JdbcGuards database = JdbcGuards.open(app.getBean(DataSource.class), InitializeSchema.ALWAYS);
-    private final Guard guard =
-            database.guard("item-code", database.resolve("item", List.of("code")), GuardSettings.DEFAULTS);
-    private final Map<GuardedMethod, Plan> plans = new HashMap<>();
-
-    @BeforeEach
-    void start() throws InterruptedException {
-        guard.awaitWarmUp();
-        GuardAdvisor advisor = app.getBean(GuardAdvisor.class);
-        for (GuardedMethod method :
-                GuardedMethod.findAll(app.getBeanFactory(), advisor).methods()) {
-            Lookup lookup =
-                    Lookup.of(method.declaration(), method.target(), List.of(), new Sources(app), source -> database);
-            plans.put(method, method.plan(lookup, lookup.key(), guard, Caller.OUTSIDE_TRANSACTION, true));
-        }
-        advisor.publish(plans);
-    }
 
     @AfterEach
     void stop() {
-        database.close();
         app.close();
     }
 
+    private GuardReport status() {
+        return app.getBean(BloomGuards.class).status("item-code").orElseThrow();
+    }
+
     private long differences(String method) {
-        return plans.values().stream()
-                .filter(plan -> plan.method().contains("Scripted." + method + "("))
+        return status().methods().stream()
+                .filter(each -> each.name().contains("Scripted." + method + "("))
                 .findFirst()
                 .orElseThrow()
-                .differences();
+                .shadowDifferences();
     }
 
     private static <T> Supplier<T> throwing(RuntimeException exception) {
@@ -85,13 +60,13 @@ class ShadowPlanTest {
         assertThat(bean.find("no", () -> null)).isNull();
         assertThat(differences("find")).isEqualTo(2);
         assertThat(differences("require")).isZero();
-        assertThat(guard.status().lookups()).containsEntry(Verdict.ABSENT, 3L).containsEntry(Verdict.MAYBE_PRESENT, 1L);
+        assertThat(status().lookups()).containsEntry(Verdict.ABSENT, 3L).containsEntry(Verdict.MAYBE_PRESENT, 1L);
     }
 
     @Test
     void aMethodIsNamedOnceWithoutItsKey() {
         var logged = new ArrayList<String>();
-        var logger = Logger.getLogger(Plan.class.getName());
+        var logger = Logger.getLogger(Guard.class.getName());
         logger.setLevel(Level.WARNING);
         logger.setFilter(line -> logged.add(line.getMessage()));
         try {
@@ -131,7 +106,7 @@ class ShadowPlanTest {
                 }))
                 .contains("late");
         assertThat(differences("find")).isZero();
-        assertThat(guard.status().lookups()).containsEntry(Verdict.ABSENT, 1L).containsEntry(Verdict.MAYBE_PRESENT, 0L);
+        assertThat(status().lookups()).containsEntry(Verdict.ABSENT, 1L).containsEntry(Verdict.MAYBE_PRESENT, 0L);
     }
 
     @Test

@@ -1,15 +1,13 @@
 package io.github.bloomguard.spring.autoconfigure;
 
-import io.github.bloomguard.spring.write.AnnotatedHook;
-import io.github.bloomguard.spring.write.ApplicationHooks;
-import io.github.bloomguard.spring.write.DataJdbcHook;
-import io.github.bloomguard.spring.write.HibernateHook;
+import io.github.bloomguard.spring.internal.writes.AnnotatedHook;
+import io.github.bloomguard.spring.internal.writes.ApplicationHooks;
+import io.github.bloomguard.spring.internal.writes.DataJdbcHook;
+import io.github.bloomguard.spring.internal.writes.HibernateHook;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
@@ -68,13 +66,8 @@ final class ApplicationHooksConfiguration {
     static final class Wanted implements Condition {
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            try {
-                return Binder.get(context.getEnvironment())
-                        .bindOrCreate("bloom-guard", BloomGuardProperties.class)
-                        .wantsApplicationHooks();
-            } catch (BindException reportedByTheBean) {
-                return false;
-            }
+            BloomGuardProperties properties = BloomGuardProperties.of(context.getEnvironment());
+            return properties != null && properties.wantsApplicationHooks();
         }
     }
 }

@@ -1,11 +1,15 @@
 package io.github.bloomguard.spring.autoconfigure;
 
-import io.github.bloomguard.spring.aop.GuardAdvisor;
-import io.github.bloomguard.spring.mapping.HibernateMapping;
-import io.github.bloomguard.spring.mapping.MyBatisMapping;
-import io.github.bloomguard.spring.mapping.SpringDataJdbcMapping;
-import io.github.bloomguard.spring.mapping.SpringDataMapping;
-import io.github.bloomguard.spring.mapping.UnmodelledFrameworks;
+import io.github.bloomguard.spring.internal.aspect.GuardAdvisor;
+import io.github.bloomguard.spring.internal.datajdbc.SpringDataJdbc;
+import io.github.bloomguard.spring.internal.jpa.HibernateFramework;
+import io.github.bloomguard.spring.internal.jpa.SpringDataJpa;
+import io.github.bloomguard.spring.internal.mybatis.MyBatisFramework;
+import io.github.bloomguard.spring.internal.plan.DeclarationScan;
+import io.github.bloomguard.spring.internal.pool.PoolWrapping;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -23,7 +27,7 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
-/** Guards every {@code @BloomGuarded} method. It is public so that a test slice can import it. */
+/** Starts the guards that annotations and properties declare. It is public so that a test slice can import it. */
 @AutoConfiguration
 @EnableConfigurationProperties(BloomGuardProperties.class)
 @Import({
@@ -43,6 +47,21 @@ public final class BloomGuardAutoConfiguration {
     }
 
     @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static PoolWrapping bloomGuardPoolWrapping(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new PoolWrapping(beans, () -> {
+            BloomGuardProperties properties = BloomGuardProperties.of(environment);
+            if (properties == null || properties.allOff() || !properties.jdbcPlugin()) {
+                return new PoolWrapping.Declared(false, Set.of());
+            }
+            Set<String> named = properties.declared().values().stream()
+                    .map(guard -> Objects.requireNonNullElse(guard.dataSource(), ""))
+                    .collect(Collectors.toSet());
+            return DeclarationScan.of(beans, new PoolWrapping.Declared(!named.isEmpty(), named));
+        });
+    }
+
+    @Bean
     RunningGuards bloomGuards() {
         return new RunningGuards();
     }
@@ -57,17 +76,12 @@ public final class BloomGuardAutoConfiguration {
         return new GuardLifecycle(beans, properties, advisor, guards);
     }
 
-    @Bean
-    UnmodelledFrameworks bloomGuardUnmodelledFrameworks() {
-        return new UnmodelledFrameworks();
-    }
-
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = {"org.hibernate.Session", "org.springframework.orm.jpa.EntityManagerHolder"})
     static class WithHibernate {
         @Bean
-        HibernateMapping bloomGuardHibernateMapping(ListableBeanFactory beans) {
-            return new HibernateMapping(beans);
+        HibernateFramework bloomGuardHibernateFramework(ListableBeanFactory beans) {
+            return new HibernateFramework(beans);
         }
     }
 
@@ -75,8 +89,8 @@ public final class BloomGuardAutoConfiguration {
     @ConditionalOnClass(name = {"org.hibernate.Session", "org.springframework.data.jpa.repository.JpaRepository"})
     static class WithSpringDataJpa {
         @Bean
-        SpringDataMapping bloomGuardSpringDataMapping() {
-            return new SpringDataMapping();
+        SpringDataJpa bloomGuardSpringDataJpa() {
+            return new SpringDataJpa();
         }
     }
 
@@ -84,8 +98,8 @@ public final class BloomGuardAutoConfiguration {
     @ConditionalOnClass(name = "org.springframework.data.jdbc.repository.support.SimpleJdbcRepository")
     static class WithSpringDataJdbc {
         @Bean
-        SpringDataJdbcMapping bloomGuardSpringDataJdbcMapping() {
-            return new SpringDataJdbcMapping();
+        SpringDataJdbc bloomGuardSpringDataJdbc(ListableBeanFactory beans) {
+            return new SpringDataJdbc(beans);
         }
     }
 
@@ -93,8 +107,8 @@ public final class BloomGuardAutoConfiguration {
     @ConditionalOnClass(name = {"org.apache.ibatis.session.SqlSession", "org.mybatis.spring.SqlSessionTemplate"})
     static class WithMyBatis {
         @Bean
-        MyBatisMapping bloomGuardMyBatisMapping() {
-            return new MyBatisMapping();
+        MyBatisFramework bloomGuardMyBatisFramework(ListableBeanFactory beans) {
+            return new MyBatisFramework(beans);
         }
     }
 

@@ -7,16 +7,21 @@ import io.github.bloomguard.Store;
 import io.github.bloomguard.filter.FilterKind;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.spring.GuardReport;
-import java.util.HashMap;
+import io.github.bloomguard.spring.internal.plan.Problems;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.env.Environment;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -31,7 +36,8 @@ import org.springframework.util.unit.DataSize;
  * @param warmUp Whether start-up waits for the filters, or calls go through until they are built.
  * @param snapshotDirectory Directory in which filters are kept across restarts, on PostgreSQL.
  * @param initializeSchema On which databases write hooks are installed at start-up.
- * @param guards Settings for single guards, by name.
+ * @param jdbcPlugin Whether pools get the JDBC plugin. Without it only calls outside a transaction are answered, on your word.
+ * @param guards Guards that are declared here, and settings for single guards, by name.
  */
 @ConfigurationProperties(prefix = "bloom-guard", ignoreUnknownFields = false)
 record BloomGuardProperties(
@@ -44,6 +50,7 @@ record BloomGuardProperties(
         @DefaultValue("blocking") WarmUp warmUp,
         @Nullable String snapshotDirectory,
         @DefaultValue("embedded") InitializeSchema initializeSchema,
+        @DefaultValue("true") boolean jdbcPlugin,
         @DefaultValue Map<String, Overrides> guards) {
 
     BloomGuardProperties {
@@ -75,6 +82,10 @@ record BloomGuardProperties(
     /**
      * One guard's own settings.
      *
+     * @param table Table of a guard that needs no annotation.
+     * @param column Columns of that guard's key.
+     * @param ignoreCase Whether that guard also answers lookups that have lower or upper around the key.
+     * @param dataSource Name of that guard's DataSource bean, where there are several.
      * @param mode Whether this guard stops absent keys.
      * @param falsePositiveRate Share of absent keys that may go through this guard.
      * @param filter Kind of this guard's filter.
@@ -84,16 +95,45 @@ record BloomGuardProperties(
      * @param snapshotDirectory Directory in which this guard's filter is kept. Empty for none.
      */
     record Overrides(
+            @Nullable String table,
+            @Nullable List<String> column,
+            @Nullable Boolean ignoreCase,
+            @Nullable String dataSource,
             @Nullable Mode mode,
             @Nullable Double falsePositiveRate,
             @Nullable FilterKind filter,
             @Nullable StoreKind store,
             @Nullable WriteHooks writeHooks,
             @Nullable WarmUp warmUp,
-            @Nullable String snapshotDirectory) {}
+            @Nullable String snapshotDirectory) {
+
+        boolean declaresGuard() {
+            return table != null || column != null || ignoreCase != null || dataSource != null;
+        }
+    }
 
     /** What holds for one guard that is not off. */
-    record Chosen(GuardSettings settings, GuardReport.Mode mode, WarmUp warmUp) {}
+    record Chosen(GuardSettings settings, GuardReport.Mode mode, WarmUp warmUp, WriteHooks writeHooks) {}
+
+    /** Binds the properties before their bean exists. It gives null if they are invalid, which that bean reports. */
+    static @Nullable BloomGuardProperties of(Environment environment) {
+        try {
+            return Binder.get(environment).bindOrCreate("bloom-guard", BloomGuardProperties.class);
+        } catch (BindException invalid) {
+            return null;
+        }
+    }
+
+    /** The entries that declare a guard, by the guard's name. */
+    Map<String, Overrides> declared() {
+        Map<String, Overrides> declared = new TreeMap<>();
+        guards.forEach((name, own) -> {
+            if (own.declaresGuard()) {
+                declared.put(name.toLowerCase(Locale.ROOT), own);
+            }
+        });
+        return declared;
+    }
 
     MemoryBudget newBudget() {
         try {
@@ -109,49 +149,44 @@ record BloomGuardProperties(
     }
 
     /**
-     * The settings of those guards that are not off. Refuses an entry under {@code guards} that names no one guard,
-     * unless it may be meant for the guard of a mocked bean.
+     * The settings of one guard, or null if it is off.
      *
-     * @param redis gives the store for the named guard, and is asked only for a guard that wants it
+     * @param names those of all guards
+     * @param redis gives the store, and is asked only if the guard wants it
      */
-    Map<String, Chosen> settingsOf(
-            Set<String> names, boolean someMocked, MemoryBudget memory, Function<String, Store> redis) {
-        Map<String, Chosen> settings = new HashMap<>();
-        for (String name : names) {
-            Mode own = valueOf(name, names, Overrides::mode, mode);
-            if (own != Mode.OFF) {
-                boolean inRedis = valueOf(name, names, Overrides::store, store) == StoreKind.REDIS;
-                // The shared directory is for the filters on the heap. A guard's own is for its store to refuse.
-                String shared = inRedis ? "" : Objects.requireNonNullElse(snapshotDirectory, "");
-                String directory = valueOf(name, names, Overrides::snapshotDirectory, shared);
-                settings.put(
-                        name,
-                        new Chosen(
-                                GuardSettings.DEFAULTS
-                                        .withFalsePositiveRate(
-                                                valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate))
-                                        .withFilter(valueOf(name, names, Overrides::filter, filter))
-                                        .withStore(inRedis ? redis.apply(name) : Store.MEMORY)
-                                        .withMemory(memory)
-                                        .withSnapshotDirectory(SnapshotDirectory.prepare(name, directory)),
-                                own == Mode.SHADOW ? GuardReport.Mode.SHADOW : GuardReport.Mode.ENFORCE,
-                                valueOf(name, names, Overrides::warmUp, warmUp)));
-            }
+    @Nullable
+    Chosen settingsOf(String name, Set<String> names, MemoryBudget memory, Supplier<Store> redis) {
+        Mode own = valueOf(name, names, Overrides::mode, mode);
+        if (own == Mode.OFF) {
+            return null;
         }
+        boolean inRedis = valueOf(name, names, Overrides::store, store) == StoreKind.REDIS;
+        // The shared directory is for the filters on the heap. A guard's own is for its store to refuse.
+        String shared = inRedis ? "" : Objects.requireNonNullElse(snapshotDirectory, "");
+        String directory = valueOf(name, names, Overrides::snapshotDirectory, shared);
+        return new Chosen(
+                GuardSettings.DEFAULTS
+                        .withFalsePositiveRate(valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate))
+                        .withFilter(valueOf(name, names, Overrides::filter, filter))
+                        .withStore(inRedis ? redis.get() : Store.MEMORY)
+                        .withMemory(memory)
+                        .withSnapshotDirectory(SnapshotDirectory.prepare(name, directory)),
+                own == Mode.SHADOW ? GuardReport.Mode.SHADOW : GuardReport.Mode.ENFORCE,
+                valueOf(name, names, Overrides::warmUp, warmUp),
+                valueOf(name, names, Overrides::writeHooks, writeHooks));
+    }
+
+    /** Reports each entry under {@code guards} that names no one guard. With {@code someLeftOut}, one may name none. */
+    void checkNames(Set<String> names, boolean someLeftOut, Problems problems) {
         guards.keySet().stream()
-                .filter(entry -> !someMocked || matchesAny(entry, names))
-                .forEach(entry -> guardNamed(entry, names));
-        return settings;
+                .filter(entry -> !someLeftOut || matchesAny(entry, names))
+                .forEach(entry -> problems.attempt("", () -> guardNamed(entry, names)));
     }
 
     boolean wantsApplicationHooks() {
         return !allOff()
                 && (writeHooks == WriteHooks.APPLICATION
                         || guards.values().stream().anyMatch(own -> own.writeHooks() == WriteHooks.APPLICATION));
-    }
-
-    WriteHooks writeHooksOf(String name, Set<String> names) {
-        return valueOf(name, names, Overrides::writeHooks, writeHooks);
     }
 
     private <T> T valueOf(String name, Set<String> names, Function<Overrides, @Nullable T> setting, T shared) {
@@ -178,8 +213,9 @@ record BloomGuardProperties(
                 .filter(name -> relaxed(name).equals(relaxed(entry)))
                 .toList();
         if (matches.size() != 1) {
-            throw new GuardException("bloom-guard.guards." + entry + " matches "
-                    + (matches.isEmpty() ? "no guard" : "several guards") + ". Use one of " + names + ".");
+            throw new GuardException(
+                    "bloom-guard.guards." + entry + " matches " + (matches.isEmpty() ? "no guard" : "several guards")
+                            + ". Use one of " + names + ", or declare it with table and column.");
         }
         return matches.get(0);
     }

@@ -1,9 +1,8 @@
 package io.github.bloomguard.spring.autoconfigure;
 
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
 import io.github.bloomguard.jdbc.table.KeyColumns;
-import io.github.bloomguard.spring.method.Lookup;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.spring.internal.pool.DataSources;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -14,43 +13,44 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** What one guard watches. Methods with an equal subject share a guard, in whichever order they take the columns. */
-record Subject(Pool pool, String dataSourceName, String schema, String table, Set<String> columns) {
+/** What one guard watches. Declarations with an equal identity share a guard, in whichever order they take the columns. */
+record GuardIdentity(
+        GuardedDatabase database, String dataSourceName, String schema, String table, Set<String> columns) {
 
-    static Subject of(Lookup lookup, Sources sources) {
-        KeyColumns key = lookup.key().columns();
-        return new Subject(
-                lookup.source().pool(),
-                sources.nameOf(lookup.source()),
-                key.schema(),
-                key.table(),
-                Set.copyOf(key.columns()));
+    static GuardIdentity of(GuardedDatabase database, KeyColumns key, DataSources dataSources) {
+        return new GuardIdentity(
+                database, dataSources.nameOf(database.plugin()), key.schema(), key.table(), Set.copyOf(key.columns()));
     }
 
-    /** Names each subject by its table and columns. Namesakes get their data source or schema in front, then a number. */
-    static Map<Subject, String> names(Map<Subject, KeyColumns> subjects) {
-        Map<String, List<Subject>> namesakes = new TreeMap<>();
-        subjects.forEach((subject, key) -> namesakes
+    /**
+     * Names each guard by its table and columns, unless the properties have named it. Namesakes get their data source or
+     * schema in front, then a number.
+     */
+    static Map<GuardIdentity, String> names(
+            Map<GuardIdentity, KeyColumns> identities, Map<GuardIdentity, String> given) {
+        Map<String, List<GuardIdentity>> namesakes = new TreeMap<>();
+        identities.forEach((identity, key) -> namesakes
                 .computeIfAbsent(lower(key.table() + "-" + String.join("-", key.columns())), name -> new ArrayList<>())
-                .add(subject));
-        Map<Subject, String> names = new LinkedHashMap<>();
-        Set<String> taken = new HashSet<>();
+                .add(identity));
+        Map<GuardIdentity, String> names = new LinkedHashMap<>(given);
+        Set<String> taken = new HashSet<>(given.values());
         namesakes.forEach((plain, group) -> {
-            for (Subject subject : group) {
-                String wanted =
-                        lower(subject.prefix(group, Subject::dataSourceName) + subject.prefix(group, Subject::schema))
-                                + plain;
+            group.removeAll(given.keySet());
+            for (GuardIdentity identity : group) {
+                String wanted = lower(identity.prefix(group, GuardIdentity::dataSourceName)
+                                + identity.prefix(group, GuardIdentity::schema))
+                        + plain;
                 String name = wanted;
                 for (int number = 2; !taken.add(name); number++) {
                     name = wanted + "-" + number;
                 }
-                names.put(subject, name);
+                names.put(identity, name);
             }
         });
         return names;
     }
 
-    private String prefix(List<Subject> group, Function<Subject, String> part) {
+    private String prefix(List<GuardIdentity> group, Function<GuardIdentity, String> part) {
         return group.stream().map(part).distinct().count() > 1 ? part.apply(this) + "-" : "";
     }
 

@@ -1,8 +1,8 @@
 package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.spring.aop.GuardAdvisor;
 import io.github.bloomguard.spring.autoconfigure.BloomGuardProperties.WarmUp;
+import io.github.bloomguard.spring.internal.aspect.GuardAdvisor;
 import java.util.Map;
 import org.springframework.beans.factory.BeanNameAware;
 import org.springframework.beans.factory.DisposableBean;
@@ -17,7 +17,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
     private final BloomGuardProperties properties;
     private final GuardAdvisor advisor;
     private final RunningGuards running;
-    private final Assembly assembly;
+    private final GuardBootstrap bootstrap;
     private String beanName = "";
     private volatile boolean started;
 
@@ -29,13 +29,14 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         this.properties = properties;
         this.advisor = advisor;
         this.running = running;
-        this.assembly = new Assembly(beans, properties, advisor, name -> beans.registerDependentBean(name, beanName));
+        this.bootstrap =
+                new GuardBootstrap(beans, properties, advisor, name -> beans.registerDependentBean(name, beanName));
     }
 
     @Override
     public void start() {
         try {
-            Map<String, RunningGuard> guards = properties.allOff() ? Map.of() : assembly.open();
+            Map<String, RunningGuard> guards = properties.allOff() ? Map.of() : bootstrap.open();
             running.started(guards);
             for (RunningGuard guard : guards.values()) {
                 if (guard.chosen().warmUp() == WarmUp.BLOCKING) {
@@ -59,7 +60,7 @@ final class GuardLifecycle implements SmartLifecycle, DisposableBean, BeanNameAw
         started = false;
         advisor.publish(Map.of());
         running.stopped();
-        assembly.close();
+        bootstrap.close();
     }
 
     @Override

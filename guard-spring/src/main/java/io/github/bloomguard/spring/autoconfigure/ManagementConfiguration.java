@@ -1,11 +1,11 @@
 package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.actuate.BloomGuardEndpoint;
-import io.github.bloomguard.spring.actuate.GuardHealth;
-import io.github.bloomguard.spring.actuate.GuardMeters;
-import io.github.bloomguard.spring.actuate.JmxActions;
-import io.github.bloomguard.spring.actuate.WebActions;
+import io.github.bloomguard.spring.internal.actuate.BloomGuardEndpoint;
+import io.github.bloomguard.spring.internal.actuate.GuardHealth;
+import io.github.bloomguard.spring.internal.actuate.GuardMeters;
+import io.github.bloomguard.spring.internal.actuate.JmxActions;
+import io.github.bloomguard.spring.internal.actuate.WebActions;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;

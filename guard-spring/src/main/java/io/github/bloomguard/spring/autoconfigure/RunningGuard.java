@@ -3,8 +3,9 @@ package io.github.bloomguard.spring.autoconfigure;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.spring.GuardReport;
-import io.github.bloomguard.spring.aop.Plan;
+import io.github.bloomguard.spring.internal.aspect.GuardInterceptor;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -12,19 +13,25 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A guard with the plans of the methods that share it. */
-record RunningGuard(Guard guard, BloomGuardProperties.Chosen chosen, List<Plan> plans) {
+/** A guard with the methods that share it. */
+record RunningGuard(GuardedKey guarded, BloomGuardProperties.Chosen chosen, List<GuardInterceptor> methods) {
+
+    Guard guard() {
+        return guarded.guard();
+    }
 
     GuardReport report() {
-        GuardStatus status = guard.status();
+        // Read first, so that it is never more than the absent lookups that include it.
+        long atStatement = guarded.endedAtStatement();
+        GuardStatus status = guard().status();
         GuardStatus.Rebuild last = status.lastRebuild();
         return new GuardReport(
                 status.name(),
                 status.state(),
                 reason(status),
                 chosen.mode(),
-                plans.stream()
-                        .map(plan -> new GuardReport.Method(plan.method(), plan.differences()))
+                methods.stream()
+                        .map(GuardInterceptor::report)
                         .sorted(Comparator.comparing(GuardReport.Method::name))
                         .toList(),
                 status.keys(),
@@ -36,6 +43,9 @@ record RunningGuard(Guard guard, BloomGuardProperties.Chosen chosen, List<Plan> 
                 status.foundNothing(),
                 status.lookups(),
                 passThroughs(status),
+                status.lookups().getOrDefault(Verdict.ABSENT, 0L) - atStatement,
+                atStatement,
+                guarded.differences(),
                 status.rebuilds(),
                 status.rebuilding(),
                 status.progress(),

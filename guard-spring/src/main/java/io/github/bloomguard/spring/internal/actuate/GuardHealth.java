@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.actuate;
+package io.github.bloomguard.spring.internal.actuate;
 
 import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.GuardReport;

@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.actuate;
+package io.github.bloomguard.spring.internal.actuate;
 
 import io.github.bloomguard.GuardStatus.State;
 import io.github.bloomguard.Verdict;
@@ -95,6 +95,13 @@ public final class GuardMeters implements MeterBinder, SmartLifecycle {
                                 "shadow.differences",
                                 "Results that differed from the guard's answer",
                                 now -> differences(now, method)));
+        String ended = "Absent lookups, by where they ended";
+        series.and("at", "method").counter("ended", ended, GuardReport::endedBeforeCache);
+        series.and("at", "statement").counter("ended", ended, GuardReport::endedAtStatement);
+        series.counter(
+                "statement.differences",
+                "Statements that found a row for an absent key",
+                GuardReport::statementDifferences);
         series.counter("found.nothing", "Lookups that passed the filter and found nothing", GuardReport::foundNothing);
         series.counter("rebuilds", "Filters built", GuardReport::rebuilds);
         series.gauge("degraded", "1 while the guard's status gives a reason", now -> now.reason() == null ? 0 : 1);

@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.actuate;
+package io.github.bloomguard.spring.internal.actuate;
 
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_OK;

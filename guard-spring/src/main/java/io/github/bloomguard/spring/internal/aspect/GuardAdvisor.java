@@ -1,6 +1,6 @@
-package io.github.bloomguard.spring.aop;
+package io.github.bloomguard.spring.internal.aspect;
 
-import io.github.bloomguard.spring.method.Declaration;
+import io.github.bloomguard.spring.internal.plan.Declaration;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -19,15 +19,14 @@ public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
     /** Inside method security, and outside caching and transactions, which default to the lowest precedence. */
     private static final int ORDER = Ordered.LOWEST_PRECEDENCE - 10;
 
-    private final transient Map<Class<?>, Map<Method, Declaration>> declarations = new ConcurrentHashMap<>();
     private transient volatile IdentityHashMap<Object, BeanPlans> plans = new IdentityHashMap<>();
 
     /** With {@code subclassing}, proxies extend a bean's class even where it has interfaces. */
     public GuardAdvisor(boolean subclassing) {
         setOrder(ORDER);
         setAdvice((MethodInterceptor) this::intercept);
-        // A final class is left alone, so that start-up can name the method instead of failing inside CGLIB.
-        setClassFilter(type -> !declarationsOf(type).isEmpty()
+        // A final class is left alone, and to the JDBC plugin, since CGLIB would fail on it.
+        setClassFilter(type -> !Declaration.allOf(type).isEmpty()
                 && (!Modifier.isFinal(type.getModifiers())
                         || Proxy.isProxyClass(type)
                         || (!subclassing && type.getInterfaces().length > 0)));
@@ -35,20 +34,17 @@ public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
     @Override
     public boolean matches(Method method, Class<?> targetClass) {
-        return declarationsOf(targetClass).containsKey(Declaration.canonical(method, targetClass));
+        return Declaration.allOf(targetClass).containsKey(Declaration.canonical(method, targetClass));
     }
 
     /** Replaces all plans. They belong to a bean, not its class: two beans of a class may read different databases. */
-    public void publish(Map<GuardedMethod, Plan> all) {
+    public void publish(Map<GuardedMethod, GuardInterceptor> all) {
         IdentityHashMap<Object, BeanPlans> next = new IdentityHashMap<>();
         all.forEach((method, plan) -> next.computeIfAbsent(method.target(), target -> new BeanPlans())
                 .declared
                 .put(method.declaration().method(), plan));
+        next.remove(null);
         plans = next;
-    }
-
-    Map<Method, Declaration> declarationsOf(Class<?> type) {
-        return declarations.computeIfAbsent(type, Declaration::allOf);
     }
 
     private @Nullable Object intercept(MethodInvocation call) throws Throwable {

@@ -1,12 +1,12 @@
-package io.github.bloomguard.spring.aop;
+package io.github.bloomguard.spring.internal.aspect;
 
-import io.github.bloomguard.GuardException;
-import io.github.bloomguard.spring.method.Answer;
+import io.github.bloomguard.spring.internal.result.AbsentResult;
+import io.github.bloomguard.spring.internal.result.AbsentResult.Call;
+import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,7 +23,6 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.dao.EmptyResultDataAccessException;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * The advice between the guard and a method, which an absent answer skips.
@@ -31,12 +30,12 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * <p>Validation must not be skipped, yet Spring always puts it innermost. So the validators found here are run around
  * the absent answer. Classes are matched by name because their libraries are optional.
  *
- * @param ignoresKeys whether none of the advice would notice a collection of keys being shortened
- * @param mayChangeContext whether any is the application's own or changes thread, and so may set what a converter reads
- * @param propagations those of the transaction advice, which rejects some calls
+ * @param isPlain whether all of it is Spring's own, and neither rejects a call nor changes its key or its thread
+ * @param hasSecurity whether any checks the caller's rights
  */
-record InnerAdvice(
-        List<MethodInterceptor> validators, boolean ignoresKeys, boolean mayChangeContext, Set<Integer> propagations) {
+record InnerAdvice(List<MethodInterceptor> validators, boolean isPlain, boolean hasSecurity) {
+    static final InnerAdvice NONE = new InnerAdvice(List.of(), true, false);
+
     private static final String BEAN_VALIDATOR =
             "org.springframework.validation.beanvalidation.MethodValidationInterceptor";
     private static final String NULL_VALIDATOR =
@@ -45,17 +44,20 @@ record InnerAdvice(
     private static final Set<String> VIOLATIONS = Set.of(
             "jakarta.validation.ConstraintViolationException",
             "org.springframework.validation.method.MethodValidationException");
-    private static final List<String> INDIFFERENT = List.of(
+    private static final List<String> PLAIN = List.of(
+            "io.github.bloomguard.spring.internal.",
             "org.springframework.aop.interceptor.ExposeInvocationInterceptor",
+            "org.springframework.boot.actuate.",
+            "org.springframework.cache.",
             "org.springframework.dao.",
             "org.springframework.data.",
-            "org.springframework.transaction.");
+            "org.springframework.transaction.",
+            "org.springframework.validation.");
 
     static InnerAdvice of(Advised guarded, Advisor guard, Method method) {
         List<MethodInterceptor> validators = new ArrayList<>();
-        boolean ignoresKeys = true;
-        boolean mayChangeContext = false;
-        Set<Integer> propagations = new HashSet<>();
+        boolean plain = true;
+        boolean security = false;
         int from = guarded.indexOf(guard) + 1;
         for (Object layer = guarded; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
             Advisor[] advisors = proxy.getAdvisors();
@@ -67,63 +69,50 @@ record InnerAdvice(
                     continue;
                 }
                 Advice advice = advisor.getAdvice();
-                if (isA(advice, name -> name.startsWith("org.springframework.security."))) {
-                    throw new GuardException(
-                            "method security runs after the guard, which would answer callers who have"
-                                    + " no access. Use @EnableMethodSecurity, or give the security advice a higher precedence.");
-                }
                 if (advice instanceof MethodInterceptor validator && isA(advice, VALIDATORS::contains)) {
                     validators.add(validator);
                 }
-                if (advice instanceof TransactionInterceptor transactional) {
-                    Optional.ofNullable(transactional.getTransactionAttributeSource())
-                            .map(source -> source.getTransactionAttribute(method, type))
-                            .ifPresent(attribute -> propagations.add(attribute.getPropagationBehavior()));
-                }
-                mayChangeContext |= mayChangeContext(advice.getClass().getName());
-                ignoresKeys &= INDIFFERENT.stream().anyMatch(advice.getClass().getName()::startsWith);
+                security |= isA(advice, name -> name.startsWith("org.springframework.security."));
+                plain &= PLAIN.stream().anyMatch(advice.getClass().getName()::startsWith)
+                        && !mayReject(advice, method, type);
             }
             from = 0;
         }
-        return new InnerAdvice(validators, ignoresKeys, mayChangeContext, propagations);
+        return new InnerAdvice(validators, plain, security);
     }
 
-    private static boolean mayChangeContext(String advice) {
-        return advice.startsWith("org.springframework.aop.aspectj.")
-                || advice.startsWith("org.springframework.scheduling.")
-                || !(advice.startsWith("org.springframework.")
-                        || advice.startsWith(InnerAdvice.class.getPackageName() + "."));
+    private static boolean mayReject(Advice advice, Method method, Class<?> type) {
+        return advice instanceof TransactionInterceptor transactional
+                && Optional.ofNullable(transactional.getTransactionAttributeSource())
+                        .map(source -> source.getTransactionAttribute(method, type))
+                        .map(TransactionDefinition::getPropagationBehavior)
+                        .filter(propagation -> propagation == TransactionDefinition.PROPAGATION_MANDATORY
+                                || propagation == TransactionDefinition.PROPAGATION_NEVER)
+                        .isPresent();
     }
 
-    Answer around(Answer answer) {
-        Answer wrapped = answer;
-        for (int index = validators.size() - 1; index >= 0; index--) {
-            MethodInterceptor validator = validators.get(index);
-            Answer next = wrapped;
-            wrapped = call -> validator.invoke(new Answered(call, next));
+    /** Gives an absent result through the validators. */
+    @Nullable
+    Object answer(MethodInvocation call, AbsentResult result, Object key) throws Throwable {
+        Call absent = new Call(call.getArguments(), key);
+        return validators.isEmpty()
+                ? result.create(absent)
+                : new Answered(call, validators, 0, result, absent).proceed();
+    }
+
+    /** Returns an outcome as it was before the validators, or null if they refused the call, as they would an answer. */
+    @Nullable
+    Outcome withoutValidation(Outcome outcome) {
+        Throwable thrown = outcome.thrown();
+        if (thrown == null) {
+            return outcome;
         }
-        return wrapped;
-    }
-
-    /** Adds the calls that the transaction advice rejects. */
-    Predicate<MethodInvocation> orRejects(Predicate<MethodInvocation> mayReject) {
-        boolean mandatory = propagations.contains(TransactionDefinition.PROPAGATION_MANDATORY);
-        boolean never = propagations.contains(TransactionDefinition.PROPAGATION_NEVER);
-        return mandatory || never
-                ? mayReject.or(
-                        call -> TransactionSynchronizationManager.isActualTransactionActive() ? never : mandatory)
-                : mayReject;
-    }
-
-    /** Whether this is how one of the validators refuses a call, which it would do around the absent answer too. */
-    boolean isRefusal(Throwable thrown) {
-        return (has(BEAN_VALIDATOR) && isA(thrown, VIOLATIONS::contains))
+        if (has(NULL_VALIDATOR) && thrown instanceof EmptyResultDataAccessException) {
+            return new Outcome(null, null);
+        }
+        boolean refused = (has(BEAN_VALIDATOR) && isA(thrown, VIOLATIONS::contains))
                 || (has(NULL_VALIDATOR) && thrown instanceof IllegalArgumentException);
-    }
-
-    /** Whether this is what a repository makes of a null result that it may not return. */
-    boolean standsForNull(Throwable thrown) {
-        return has(NULL_VALIDATOR) && thrown instanceof EmptyResultDataAccessException;
+        return refused ? null : outcome;
     }
 
     private boolean has(String validator) {
@@ -139,11 +128,15 @@ record InnerAdvice(
         return false;
     }
 
-    /** A call that proceeds to an answer instead of the method. */
-    record Answered(MethodInvocation call, Answer answer) implements MethodInvocation {
+    /** A call that proceeds through the validators from {@code next} on, to an absent result instead of the method. */
+    private record Answered(
+            MethodInvocation call, List<MethodInterceptor> validators, int next, AbsentResult result, Call absent)
+            implements MethodInvocation {
         @Override
         public @Nullable Object proceed() throws Throwable {
-            return answer.to(call);
+            return next == validators.size()
+                    ? result.create(absent)
+                    : validators.get(next).invoke(new Answered(call, validators, next + 1, result, absent));
         }
 
         @Override

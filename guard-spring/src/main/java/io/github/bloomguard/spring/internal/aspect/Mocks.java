@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.aop;
+package io.github.bloomguard.spring.internal.aspect;
 
 import java.util.Objects;
 import org.springframework.aop.framework.AopProxyUtils;

@@ -1,13 +1,15 @@
-package io.github.bloomguard.spring.mapping;
+package io.github.bloomguard.spring.internal.data;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.spring.mapping.Finder.Condition;
-import io.github.bloomguard.spring.mapping.Finder.Result;
-import io.github.bloomguard.spring.mapping.Finder.Unusable;
+import io.github.bloomguard.spring.internal.plan.QueryDescription;
+import io.github.bloomguard.spring.internal.plan.QueryDescription.Condition;
+import io.github.bloomguard.spring.internal.plan.QueryDescription.Unusable;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.query.QueryMethod;
 import org.springframework.data.repository.query.parser.Part;
 import org.springframework.data.repository.query.parser.PartTree;
@@ -15,22 +17,27 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** What the name of a Spring Data query method says, for any store. */
-record DerivedQuery(List<Condition> conditions, Result result) {
+public final class DerivedQuery {
+    private DerivedQuery() {}
 
     /** One part of the name that is an equality or an {@code In}. The argument is the class of one key. */
-    record Comparison(String path, int parameter, Class<?> argument, boolean ignoresCase) {}
+    public record Compared(String path, int parameter, Class<?> argument, boolean ignoresCase) {}
 
     /** A store's knowledge of its entity. */
-    interface Attributes {
+    public interface Attributes {
         /** One condition for each column that is compared, and at least one. */
-        List<Condition> conditionsOf(Comparison comparison);
+        List<Condition> conditionsOf(Compared compared);
+
+        /** The same for the entity's id, given as the first argument. */
+        List<Condition> id(Class<?> argument);
     }
 
-    static DerivedQuery of(RepositoryMethod method, QueryMethod query, Attributes attributes) {
+    static QueryDescription describe(
+            RepositoryMethod method, QueryMethod query, Attributes attributes, @Nullable DataSource dataSource) {
         PartTree tree =
                 new PartTree(method.method().getName(), method.repository().getDomainType());
         if (tree.isDelete()) {
-            throw RepositoryMethod.writes();
+            throw new GuardException("it changes rows, and only lookups can be guarded. Remove the annotation.");
         }
         if (tree.stream().count() > 1) {
             throw new GuardException("a query with Or can find rows that do not have the key."
@@ -44,8 +51,8 @@ record DerivedQuery(List<Condition> conditions, Result result) {
                 int parameter =
                         query.getParameters().getBindableParameter(bound).getIndex();
                 boolean ignoresCase = part.shouldIgnoreCase() != Part.IgnoreCaseType.NEVER;
-                conditions.addAll(attributes.conditionsOf(
-                        new Comparison(path, parameter, method.keyType(parameter), ignoresCase)));
+                conditions.addAll(
+                        attributes.conditionsOf(new Compared(path, parameter, method.keyType(parameter), ignoresCase)));
             } else {
                 conditions.add(new Unusable("the condition on '" + path + "' is "
                         + part.getType().name()
@@ -56,9 +63,8 @@ record DerivedQuery(List<Condition> conditions, Result result) {
         if (conditions.isEmpty()) {
             throw new GuardException("the query has no condition. Guard a method that looks rows up by a key.");
         }
-        return new DerivedQuery(
-                conditions,
-                tree.isCountProjection() ? Result.COUNT : tree.isExistsProjection() ? Result.EXISTS : method.rows());
+        return new QueryDescription(
+                dataSource, conditions, true, method.absent(tree.isCountProjection(), tree.isExistsProjection()));
     }
 
     /** By reflection, since {@code PropertyPath} is in another package from Spring Data 4 on. */

@@ -1,30 +1,21 @@
-package io.github.bloomguard.spring.mapping;
+package io.github.bloomguard.spring.internal.data;
 
 import io.github.bloomguard.GuardException;
 import java.lang.reflect.Field;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
-/** Reads what a framework exposes through no public API. If a field has moved, start-up fails rather than guess. */
-final class Fields {
+/** Reads what Spring Data exposes through no public API. If a field has moved, start-up fails rather than guess. */
+public final class Fields {
     private Fields() {}
 
-    static Object read(Object owner, String name) {
-        return Objects.requireNonNull(readOptional(owner, name), name);
-    }
-
-    static @Nullable Object readOptional(Object owner, String name) {
-        return ReflectionUtils.getField(of(owner.getClass(), name), owner);
-    }
-
-    static Field of(Class<?> type, String name) {
-        Field field = ReflectionUtils.findField(type, name);
+    public static Object read(Object owner, String name) {
+        Field field = ReflectionUtils.findField(owner.getClass(), name);
         if (field == null) {
-            throw new GuardException("this version of " + type.getName()
-                    + " is not supported. Annotate a method of your own that calls this one.");
+            throw new GuardException("this version of " + owner.getClass().getName()
+                    + " is not supported. Declare the guard by properties instead.");
         }
         ReflectionUtils.makeAccessible(field);
-        return field;
+        return Objects.requireNonNull(ReflectionUtils.getField(field, owner), name);
     }
 }

@@ -1,68 +1,117 @@
-package io.github.bloomguard.spring.mapping;
+package io.github.bloomguard.spring.internal.data;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.spring.mapping.Finder.Result;
+import io.github.bloomguard.spring.internal.plan.Declaration;
+import io.github.bloomguard.spring.internal.plan.KeyPart;
+import io.github.bloomguard.spring.internal.plan.QueryDescription;
+import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.aopalliance.aop.Advice;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.data.repository.core.RepositoryInformation;
-import org.springframework.data.repository.util.QueryExecutionConverters;
+import org.springframework.data.repository.query.RepositoryQuery;
 import org.springframework.util.ClassUtils;
 
-/** What the signature of a Spring Data method says, for any store. */
-record RepositoryMethod(Method method, RepositoryInformation repository) {
-    private static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
+/**
+ * A method of a Spring Data repository, for any store.
+ *
+ * <p>Its name does not tell what runs: an annotation, a named query, a properties file, a fragment or a base class can
+ * each replace it. So this reads the query that Spring Data has really chosen, which no public API exposes.
+ *
+ * @param query null if no query implements the method
+ */
+public record RepositoryMethod(
+        Declaration declaration,
+        RepositoryInformation repository,
+        @Nullable RepositoryQuery query) {
 
-    /** The advice of a repository's proxy that holds the query chosen for each method. */
-    static Optional<Advice> executorOf(Advised proxy) {
-        return Arrays.stream(proxy.getAdvisors())
+    public static RepositoryMethod of(Advised proxy, Declaration declaration) {
+        Advice executor = Arrays.stream(proxy.getAdvisors())
                 .map(Advisor::getAdvice)
                 .filter(advice -> advice.getClass().getSimpleName().equals("QueryExecutorMethodInterceptor"))
-                .findFirst();
+                .findFirst()
+                .orElseThrow(() -> new GuardException(
+                        "this version of Spring Data is not supported. Use one that Spring Boot 3.5 or 4 manages."));
+        return new RepositoryMethod(
+                declaration, (RepositoryInformation) Fields.read(executor, "repositoryInformation"), (RepositoryQuery)
+                        ((Map<?, ?>) Fields.read(executor, "queries")).get(declaration.method()));
     }
 
-    /** Whether the store's own base class runs it, and no fragment or subclass of the user's. */
-    boolean isImplementedBy(Class<?> base) {
-        return !repository.isCustomMethod(method)
-                && repository.getTargetClassMethod(method).getDeclaringClass() == base;
+    Method method() {
+        return declaration.method();
     }
 
-    void requireIdLookup() {
-        if (!ID_LOOKUPS.contains(method.getName())) {
+    /**
+     * Describes the method.
+     *
+     * @param derived whether its query is one that the store derives from its name
+     * @param stockBase the store's base class, or null if even that may run code of the user's
+     */
+    public QueryDescription describe(
+            boolean derived,
+            @Nullable Class<?> stockBase,
+            DerivedQuery.Attributes attributes,
+            @Nullable DataSource dataSource) {
+        if (query != null && derived) {
+            return DerivedQuery.describe(this, query.getQueryMethod(), attributes, dataSource);
+        }
+        boolean byId = Declaration.ID_LOOKUPS.contains(method().getName()) && method().getParameterCount() == 1;
+        boolean inherited = query == null && !method().isDefault() && !repository.isCustomMethod(method());
+        if (inherited && byId && repository.getTargetClassMethod(method()).getDeclaringClass() == stockBase) {
+            return new QueryDescription(
+                    dataSource,
+                    attributes.id(keyType(0)),
+                    true,
+                    absent(false, method().getName().equals("existsById")));
+        }
+        boolean namesKey = !declaration.annotation().table().isEmpty();
+        if (inherited && !byId && !namesKey) {
             throw new GuardException("it does not look a row up by its key."
                     + " Annotate findById, existsById, findAllById or a query method instead.");
         }
+        return QueryDescription.written(dataSource, byId && !namesKey ? attributes.id(keyType(0)) : List.of());
     }
 
     /** The class of a parameter, or of its elements. */
     Class<?> keyType(int parameter) {
-        ResolvableType type = ResolvableType.forMethodParameter(method, parameter, repository.getRepositoryInterface());
-        if (type.isArray() && type.toClass() != byte[].class) {
-            type = type.getComponentType();
-        } else if (Iterable.class.isAssignableFrom(type.toClass())) {
-            type = type.as(Iterable.class).getGeneric();
+        return new KeyPart.Parameter(
+                        parameter,
+                        ResolvableType.forMethodParameter(method(), parameter, repository.getRepositoryInterface()))
+                .keyType();
+    }
+
+    /** What the method gives if no row matches, for the usual return types. A locking read needs a transaction. */
+    @Nullable
+    Outcome absent(boolean counts, boolean exists) {
+        Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(
+                ResolvableType.forMethodReturnType(method(), repository.getRepositoryInterface())
+                        .toClass());
+        if (MergedAnnotations.from(method(), MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
+                .anyMatch(annotation -> annotation.getType().getSimpleName().equals("Lock"))) {
+            return null;
         }
-        return ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
-    }
-
-    /** What the method gives if its query selects no row. */
-    Result rows() {
-        ResolvableType returned = ResolvableType.forMethodReturnType(method);
-        Class<?> type = (returned.toClass() == CompletableFuture.class ? returned.getGeneric() : returned).toClass();
-        boolean wraps = type.isArray()
-                || type.getName().startsWith("java.util.")
-                || Iterable.class.isAssignableFrom(type)
-                || QueryExecutionConverters.supports(type);
-        return wraps ? Result.CONTAINER : Result.ROWS;
-    }
-
-    static GuardException writes() {
-        return new GuardException("it changes rows, and only lookups can be guarded. Remove the annotation.");
+        if (counts || exists) {
+            return type == (counts ? Long.class : Boolean.class)
+                    ? new Outcome(counts ? (Object) 0L : false, null)
+                    : null;
+        }
+        if (type == Optional.class) {
+            return new Outcome(Optional.empty(), null);
+        }
+        if (type == List.class || type == Collection.class || type == Iterable.class || type == Set.class) {
+            return new Outcome(type == Set.class ? Set.of() : List.of(), null);
+        }
+        return type == repository.getDomainType() ? new Outcome(null, null) : null;
     }
 }

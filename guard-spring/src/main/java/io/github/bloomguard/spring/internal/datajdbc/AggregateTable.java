@@ -1,73 +1,52 @@
-package io.github.bloomguard.spring.mapping;
+package io.github.bloomguard.spring.internal.datajdbc;
 
-import io.github.bloomguard.GuardException;
-import io.github.bloomguard.spring.mapping.DerivedQuery.Comparison;
-import io.github.bloomguard.spring.mapping.Finder.Condition;
-import io.github.bloomguard.spring.mapping.Finder.Equality;
-import io.github.bloomguard.spring.mapping.Finder.Unusable;
-import java.util.HashSet;
+import io.github.bloomguard.spring.internal.data.DerivedQuery;
+import io.github.bloomguard.spring.internal.data.DerivedQuery.Compared;
+import io.github.bloomguard.spring.internal.plan.QueryDescription.Condition;
+import io.github.bloomguard.spring.internal.plan.QueryDescription.Equality;
+import io.github.bloomguard.spring.internal.plan.QueryDescription.Unusable;
 import java.util.List;
-import java.util.Set;
 import org.springframework.data.jdbc.core.convert.JdbcConverter;
-import org.springframework.data.mapping.PersistentPropertyPath;
-import org.springframework.data.relational.core.dialect.Dialect;
 import org.springframework.data.relational.core.mapping.Column;
 import org.springframework.data.relational.core.mapping.RelationalPersistentEntity;
 import org.springframework.data.relational.core.mapping.RelationalPersistentProperty;
 import org.springframework.data.relational.core.mapping.Table;
 import org.springframework.data.relational.core.sql.IdentifierProcessing;
+import org.springframework.util.ClassUtils;
 
 /** The table of a Spring Data JDBC aggregate's root, with its names as Spring Data writes them in SQL. */
-final class AggregateTable implements DerivedQuery.Attributes {
-    private final RelationalPersistentEntity<?> entity;
-    private final JdbcConverter converter;
-    private final IdentifierProcessing names;
+record AggregateTable(RelationalPersistentEntity<?> entity, JdbcConverter converter, IdentifierProcessing names)
+        implements DerivedQuery.Attributes {
 
-    AggregateTable(RelationalPersistentEntity<?> entity, JdbcConverter converter, Dialect dialect) {
-        requireFixed(entity);
-        this.entity = entity;
-        this.converter = converter;
-        this.names = dialect.getIdentifierProcessing();
-    }
-
-    static void requireFixed(RelationalPersistentEntity<?> entity) {
-        Table table = entity.findAnnotation(Table.class);
-        if (table != null && isExpression(table.value() + table.name() + table.schema())) {
-            throw new GuardException("the table of " + entity.getType().getSimpleName()
-                    + " is named by an expression, so it can differ from call to call. Give it a fixed name.");
-        }
+    @Override
+    public List<Condition> id(Class<?> argument) {
+        return conditionsOf(new Compared(entity.getRequiredIdProperty().getName(), 0, argument, false));
     }
 
     @Override
-    public List<Condition> conditionsOf(Comparison comparison) {
-        PersistentPropertyPath<RelationalPersistentProperty> path =
-                converter.getMappingContext().getPersistentPropertyPath(comparison.path(), entity.getType());
-        RelationalPersistentProperty property = path.getLeafProperty();
+    public List<Condition> conditionsOf(Compared compared) {
+        RelationalPersistentProperty property = converter
+                .getMappingContext()
+                .getPersistentPropertyPath(compared.path(), entity.getType())
+                .getLeafProperty();
         if (!isOneValue(property)) {
-            return List.of(new Unusable("'" + comparison.path() + "' is not a single value."
+            return List.of(new Unusable("'" + compared.path() + "' is not a single value."
                     + " Guard a derived query that names each of its properties."));
         }
+        Table table = entity.findAnnotation(Table.class);
         Column column = property.findAnnotation(Column.class);
-        if (column != null && isExpression(column.value())) {
-            return List.of(new Unusable(
-                    "the column of '" + comparison.path() + "' is named by an expression. Give it a fixed name."));
+        if ((table != null && isExpression(table.value() + table.name() + table.schema()))
+                || (column != null && isExpression(column.value()))) {
+            return List.of(new Unusable("the table or column of '" + compared.path() + "' is named by an expression, so"
+                    + " it can differ from call to call. Declare a guard for each table by properties instead."));
         }
+        Class<?> stored = ClassUtils.resolvePrimitiveIfNecessary(converter.getColumnType(property));
         return List.of(new Equality(
                 entity.getQualifiedTableName().toSql(names),
                 property.getColumnName().toSql(names),
-                comparison.parameter(),
-                new ConvertedValues(converter).ofProperty(property, comparison.argument()),
-                comparison.ignoresCase()));
-    }
-
-    Set<String> sortable() {
-        Set<String> properties = new HashSet<>();
-        for (RelationalPersistentProperty property : entity) {
-            if (isOneValue(property)) {
-                properties.add(property.getName());
-            }
-        }
-        return properties;
+                compared.parameter(),
+                stored == compared.argument() && !SpringDataJdbc.converts(converter, compared.argument()),
+                compared.ignoresCase()));
     }
 
     private static boolean isOneValue(RelationalPersistentProperty property) {

@@ -1,6 +1,5 @@
-package io.github.bloomguard.spring.method;
+package io.github.bloomguard.spring.internal.plan;
 
-import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.BloomGuarded;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -9,15 +8,18 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -29,8 +31,22 @@ import org.springframework.util.ReflectionUtils;
  */
 public record Declaration(Class<?> owner, Method method, Method annotated, BloomGuarded annotation) {
 
+    /** The methods that an annotation on a Spring Data repository stands for. */
+    public static final Set<String> ID_LOOKUPS = Set.of("findById", "existsById", "findAllById");
+
+    private static final Map<Class<?>, Map<Method, Declaration>> FOUND = new ConcurrentReferenceHashMap<>();
+
     /** Finds the declarations of a class, including those that no proxy can intercept, by {@link #canonical} method. */
     public static Map<Method, Declaration> allOf(Class<?> type) {
+        return FOUND.computeIfAbsent(type, Declaration::search);
+    }
+
+    /** Returns the annotation on a class itself or on one that it extends, or null. */
+    public static @Nullable BloomGuarded onType(Class<?> type) {
+        return AnnotatedElementUtils.findMergedAnnotation(type, BloomGuarded.class);
+    }
+
+    private static Map<Method, Declaration> search(Class<?> type) {
         Class<?> user = ClassUtils.getUserClass(type);
         if (!AnnotationUtils.isCandidateClass(user, BloomGuarded.class)) {
             return Map.of();
@@ -56,7 +72,21 @@ public record Declaration(Class<?> owner, Method method, Method annotated, Bloom
                     },
                     ReflectionUtils.USER_DECLARED_METHODS);
         }
+        BloomGuarded shared = onType(user);
+        if (shared != null && types.stream().anyMatch(Declaration::isRepository)) {
+            for (Method method : types.get(0).getMethods()) {
+                if (ID_LOOKUPS.contains(method.getName()) && method.getParameterCount() == 1) {
+                    Method runs = canonical(method, user);
+                    found.putIfAbsent(runs, new Declaration(types.get(0), runs, runs, shared));
+                }
+            }
+        }
         return found;
+    }
+
+    private static boolean isRepository(Class<?> type) {
+        return type.getName().equals("org.springframework.data.repository.Repository")
+                || Arrays.stream(type.getInterfaces()).anyMatch(Declaration::isRepository);
     }
 
     /** The one method that stands for all the ways to name it: by an interface, a superclass or a bridge. */
@@ -81,19 +111,6 @@ public record Declaration(Class<?> owner, Method method, Method annotated, Bloom
 
     ResolvableType parameterType(int index) {
         return ResolvableType.forMethodParameter(method, index, owner);
-    }
-
-    /** Runs a step of start-up, putting this method's name before any refusal. */
-    public <T> T attempt(Supplier<T> step) {
-        try {
-            return step.get();
-        } catch (GuardException e) {
-            GuardException named = new GuardException("@BloomGuarded on " + this + ": " + e.getMessage());
-            if (e.getCause() != null) {
-                named.addSuppressed(e.getCause());
-            }
-            throw named;
-        }
     }
 
     @Override

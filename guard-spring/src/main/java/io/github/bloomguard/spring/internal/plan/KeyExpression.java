@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.method;
+package io.github.bloomguard.spring.internal.plan;
 
 import io.github.bloomguard.GuardException;
 import java.lang.annotation.Annotation;
@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.data.repository.query.Parameter;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelNode;

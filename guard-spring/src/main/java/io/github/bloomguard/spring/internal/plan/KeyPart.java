@@ -1,6 +1,5 @@
-package io.github.bloomguard.spring.method;
+package io.github.bloomguard.spring.internal.plan;
 
-import io.github.bloomguard.spring.mapping.Binding;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -13,16 +12,6 @@ public interface KeyPart {
 
     /** The declared type of what is read, which is {@code Object} if it cannot be told. */
     ResolvableType type();
-
-    /** Turns what was read, or one of its elements, into the value that is bound to JDBC. */
-    default @Nullable Object bind(Object given) {
-        return given;
-    }
-
-    /** This part without its conversion. The columns of a composite id have equal sources. */
-    default KeyPart source() {
-        return this;
-    }
 
     /** Whether it is declared to give several keys. */
     default boolean isMany() {
@@ -38,29 +27,6 @@ public interface KeyPart {
                         ? type().getComponentType()
                         : type().as(Iterable.class).getGeneric();
         return ClassUtils.resolvePrimitiveIfNecessary(one.toClass());
-    }
-
-    /** A value that a framework converts before it binds it. */
-    record Converted(KeyPart source, Binding binding) implements KeyPart {
-        @Override
-        public @Nullable Object read(@Nullable Object[] arguments) {
-            return source.read(arguments);
-        }
-
-        @Override
-        public ResolvableType type() {
-            return source.type();
-        }
-
-        @Override
-        public @Nullable Object bind(Object given) {
-            return binding.conversion().apply(given);
-        }
-
-        @Override
-        public Class<?> keyType() {
-            return binding.type();
-        }
     }
 
     /** An argument as it is. */

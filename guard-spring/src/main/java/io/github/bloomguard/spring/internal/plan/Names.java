@@ -1,21 +1,21 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.plan;
 
 import java.util.Locale;
 
 /** Compares a framework's names with the catalog's, erring towards a match. */
-final class Names {
+public final class Names {
     private Names() {}
 
-    static String bare(String name) {
+    public static String bare(String name) {
         return name.replace("\"", "").replace("`", "").toLowerCase(Locale.ROOT);
     }
 
-    static boolean mayName(String written, String table) {
+    public static boolean mayName(String written, String table) {
         return ("." + bare(written)).endsWith("." + bare(table));
     }
 
     /** Whether a statement has this name as a word. */
-    static boolean mentions(String sql, String name) {
+    public static boolean mentions(String sql, String name) {
         String text = bare(sql);
         String word = bare(name);
         for (int at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {

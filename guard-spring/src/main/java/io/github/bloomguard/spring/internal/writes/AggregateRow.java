@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import java.util.Objects;
 import java.util.function.Supplier;

@@ -1,14 +1,14 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.application.Writer;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
 import io.github.bloomguard.spring.BloomWrite;
-import io.github.bloomguard.spring.aop.Mocks;
-import io.github.bloomguard.spring.method.Declaration;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.spring.internal.aspect.Mocks;
+import io.github.bloomguard.spring.internal.plan.Declaration;
+import io.github.bloomguard.spring.internal.plan.Problems;
+import io.github.bloomguard.spring.internal.pool.DataSources;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -62,7 +62,7 @@ public final class AnnotatedHook extends StaticMethodMatcherPointcutAdvisor impl
     }
 
     @Override
-    public void prepare(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+    public void prepare(Map<ApplicationFeed, GuardedDatabase> feeds, DataSources dataSources, Problems problems) {
         Map<WriteMethod, List<DeclaredWrite>> next = new HashMap<>();
         for (String name : beans.getBeanNamesForType(Object.class)) {
             Class<?> type = name.startsWith("&") ? null : AutoProxyUtils.determineTargetClass(beans, name);
@@ -76,16 +76,14 @@ public final class AnnotatedHook extends StaticMethodMatcherPointcutAdvisor impl
             }
             Class<?> target = proxy == null ? type : Objects.requireNonNullElse(proxy.getTargetClass(), type);
             for (WriteMethod method : methodsOf(target).values()) {
-                try {
+                problems.attempt("@BloomWrite on " + method, () -> {
                     if ((bean != null && proxy == null) || !intercepts(proxy, target, method.method())) {
                         throw new GuardException("it cannot be proxied. Make it a public instance method of a bean that"
                                 + " Spring creates, with neither it nor its class final, and declared by an interface"
                                 + " if the bean is proxied by interface.");
                     }
-                    next.put(method, method.plan(feeds, sources, databases));
-                } catch (GuardException e) {
-                    throw new GuardException("@BloomWrite on " + method + ": " + e.getMessage());
-                }
+                    return next.put(method, method.plan(feeds, dataSources));
+                });
             }
         }
         plans = next;

@@ -1,10 +1,11 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.application.Writers;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.spring.internal.plan.Names;
+import io.github.bloomguard.spring.internal.plan.Problems;
+import io.github.bloomguard.spring.internal.pool.DataSources;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,12 +30,15 @@ public final class ApplicationHooks {
     /** Call this before the feeds' guards start. */
     public void start(
             ConfigurableListableBeanFactory beans,
-            Map<ApplicationFeed, Pool> feeds,
-            Sources sources,
-            Map<Pool, JdbcGuards> databases) {
+            Map<ApplicationFeed, GuardedDatabase> feeds,
+            DataSources dataSources,
+            Problems problems) {
         if (!feeds.isEmpty()) {
             List<Hook> hooks = List.copyOf(beans.getBeansOfType(Hook.class).values());
-            hooks.forEach(hook -> hook.prepare(feeds, sources, databases));
+            hooks.forEach(hook -> problems.attempt("", () -> {
+                hook.prepare(feeds, dataSources, problems);
+                return hook;
+            }));
             UnseenWrites.report(beans, feeds.keySet(), hooks);
         }
         published = new Published(List.copyOf(feeds.keySet()), new ConcurrentHashMap<>());

@@ -1,11 +1,12 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.application.Writer;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.spring.internal.plan.Names;
+import io.github.bloomguard.spring.internal.plan.Problems;
+import io.github.bloomguard.spring.internal.pool.DataSources;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -57,7 +58,7 @@ public final class DataJdbcHook implements Hook, BeanPostProcessor {
     }
 
     @Override
-    public void prepare(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+    public void prepare(Map<ApplicationFeed, GuardedDatabase> feeds, DataSources dataSources, Problems problems) {
         converters = beans.getBeanProvider(JdbcConverter.class).stream().toList();
         beans.getBeansOfType(JdbcRepositoryFactoryBean.class).forEach((name, repository) -> {
             if (converters.isEmpty()

@@ -1,11 +1,12 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
 import io.github.bloomguard.jdbc.table.KeyColumns;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.spring.internal.plan.Names;
+import io.github.bloomguard.spring.internal.plan.Problems;
+import io.github.bloomguard.spring.internal.pool.DataSources;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.HashSet;
 import java.util.List;
@@ -49,7 +50,7 @@ public final class HibernateHook implements Hook, BeanPostProcessor {
     }
 
     @Override
-    public void prepare(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+    public void prepare(Map<ApplicationFeed, GuardedDatabase> feeds, DataSources dataSources, Problems problems) {
         for (SessionFactoryImplementor factory : factories()) {
             boolean hooked = factory.getServiceRegistry().getService(MutationExecutorService.class)
                             instanceof ReportingExecutors executors

@@ -1,7 +1,8 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.application.Writer;
+import io.github.bloomguard.spring.internal.plan.Names;
 import java.lang.reflect.Proxy;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.spring.internal.plan.Problems;
+import io.github.bloomguard.spring.internal.pool.DataSources;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,10 +13,10 @@ public interface Hook {
     /**
      * Prepares to report to these feeds, before their guards start.
      *
-     * @param databases the open database of each data source that has a guard
+     * @param feeds each with its database
      * @throws io.github.bloomguard.GuardException if writes that it should see would pass it by
      */
-    void prepare(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases);
+    void prepare(Map<ApplicationFeed, GuardedDatabase> feeds, DataSources dataSources, Problems problems);
 
     /** The names under which it writes to this key's table, such as those of entities. Empty if it does not. */
     Set<String> namesOf(ApplicationFeed feed);

@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.jdbc.application.Writer;
 import java.util.ArrayList;

@@ -1,9 +1,10 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.table.TableName;
 import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.BloomWrite;
+import io.github.bloomguard.spring.internal.plan.Names;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;

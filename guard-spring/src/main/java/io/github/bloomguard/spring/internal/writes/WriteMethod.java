@@ -1,13 +1,13 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.application.ApplicationFeed;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
 import io.github.bloomguard.jdbc.table.KeyColumns;
 import io.github.bloomguard.spring.BloomWrite;
-import io.github.bloomguard.spring.method.Declaration;
-import io.github.bloomguard.spring.source.Pool;
-import io.github.bloomguard.spring.source.Sources;
+import io.github.bloomguard.spring.internal.plan.Declaration;
+import io.github.bloomguard.spring.internal.pool.DataSources;
+import io.github.bloomguard.spring.internal.pool.Route;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -16,7 +16,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -50,7 +49,7 @@ record WriteMethod(Method method, Map<BloomWrite, Method> annotations) {
     }
 
     /** Matches the annotations with the guards, refusing a method that would leave a guard of its table in the dark. */
-    List<DeclaredWrite> plan(Map<ApplicationFeed, Pool> feeds, Sources sources, Map<Pool, JdbcGuards> databases) {
+    List<DeclaredWrite> plan(Map<ApplicationFeed, GuardedDatabase> feeds, DataSources dataSources) {
         Class<?> returned = method.getReturnType();
         if (Future.class.isAssignableFrom(returned) && !CompletionStage.class.isAssignableFrom(returned)) {
             throw new GuardException("a " + returned.getSimpleName() + " does not tell when its write has ended."
@@ -64,14 +63,20 @@ record WriteMethod(Method method, Map<BloomWrite, Method> annotations) {
                     declared,
                     annotation,
                     IntStream.range(0, annotation.column().length).boxed().toList());
-            Pool pool = sources.choose(annotation.dataSource(), null).pool();
-            if (!feeds.containsValue(pool)) {
+            Route route = dataSources.choose(annotation.dataSource(), null);
+            if (route == null) {
+                throw new GuardException("the pool that it writes to cannot be told. Name its bean with dataSource.");
+            }
+            GuardedDatabase database = feeds.values().stream()
+                    .filter(each -> each.plugin() == route.plugin())
+                    .findFirst()
+                    .orElse(null);
+            if (database == null) {
                 return;
             }
-            KeyColumns named = Objects.requireNonNull(databases.get(pool))
-                    .resolve(annotation.table(), List.of(annotation.column()));
+            KeyColumns named = database.resolve(annotation.table(), List.of(annotation.column()));
             feeds.forEach((feed, own) -> {
-                if (own.equals(pool) && feed.key().tableName().equals(named.tableName())) {
+                if (own == database && feed.key().tableName().equals(named.tableName())) {
                     affected.add(feed);
                     if (named.columns().containsAll(feed.key().columns())) {
                         List<Integer> order = feed.key().columns().stream()

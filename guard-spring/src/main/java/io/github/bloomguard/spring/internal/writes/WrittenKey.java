@@ -1,4 +1,4 @@
-package io.github.bloomguard.spring.write;
+package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.BloomWrite;

@@ -1,0 +1,76 @@
+package io.github.bloomguard.spring.internal.aspect;
+
+import io.github.bloomguard.spring.internal.data.Paging;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ConcurrentReferenceHashMap;
+import org.springframework.util.ReflectionUtils;
+
+/** Sorts a call's further arguments into kinds, within which a method is taken to behave alike. */
+final class ArgumentKinds {
+    /** The fields of an application's class, such as a query that holds the key beside some flags. */
+    private static final Map<Class<?>, List<Field>> FIELDS = new ConcurrentReferenceHashMap<>();
+
+    private ArgumentKinds() {}
+
+    /** Returns a value that is equal for arguments of one kind, or null for an argument that is like no other. */
+    static @Nullable Object of(@Nullable Object argument) {
+        return of(argument, true);
+    }
+
+    private static @Nullable Object of(@Nullable Object argument, boolean withFields) {
+        if (argument == null) {
+            return Void.class;
+        }
+        if (argument instanceof String text) {
+            return text.indexOf(0) >= 0 ? null : text.isBlank() ? "" : String.class;
+        }
+        if (argument instanceof Number number) {
+            return Math.signum(number.doubleValue());
+        }
+        if (argument instanceof Boolean || argument instanceof Enum<?> || argument instanceof Class<?>) {
+            return argument;
+        }
+        if (argument instanceof Optional<?> optional) {
+            return of(optional.orElse(null), false);
+        }
+        Class<?> type = argument.getClass();
+        if (type.getName().startsWith("org.springframework.data.")) {
+            return Paging.kindOf(argument);
+        }
+        if (type.getName().startsWith("java.")) {
+            return argument instanceof Collection<?> values && values.isEmpty() ? List.of() : type;
+        }
+        if (type.isSynthetic() || type.isAnonymousClass()) {
+            // A callback may be called when nothing is found.
+            return null;
+        }
+        return withFields ? ofFields(argument) : type;
+    }
+
+    private static @Nullable Object ofFields(Object argument) {
+        List<Object> kind = new ArrayList<>();
+        kind.add(argument.getClass());
+        for (Field field : FIELDS.computeIfAbsent(argument.getClass(), ArgumentKinds::fieldsOf)) {
+            Object part = of(ReflectionUtils.getField(field, argument), false);
+            if (part == null) {
+                return null;
+            }
+            kind.add(part);
+        }
+        return kind;
+    }
+
+    private static List<Field> fieldsOf(Class<?> type) {
+        List<Field> fields = new ArrayList<>();
+        ReflectionUtils.doWithFields(
+                type, fields::add, field -> !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible());
+        return fields;
+    }
+}

@@ -1,0 +1,137 @@
+package io.github.bloomguard.spring.internal.aspect;
+
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.spring.GuardReport.Answered;
+import io.github.bloomguard.spring.internal.plan.Key;
+import io.github.bloomguard.spring.internal.plan.MethodPlan;
+import io.github.bloomguard.spring.internal.result.AbsentResult;
+import io.github.bloomguard.spring.internal.result.AbsentResult.Call;
+import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether the aspect may answer a method, from its mapping or from what its absent calls really do. */
+final class Probation {
+    /*
+     * A method's absent calls run until one has sent nothing but lookups of this guard for this key, and has given an
+     * absent result that can be made again. From then on like calls are answered, save a small sample that is watched
+     * for ever. One breach leaves the method to the plugin for good.
+     */
+
+    private static final System.Logger LOG = System.getLogger(Guard.class.getName());
+    private static final int SAMPLED_ONE_IN = 1_024;
+
+    /** What is asked of a run that has sent no SQL. */
+    enum Silence {
+        /** No statement can be seen, so the user's word is all there is. */
+        PROVES,
+        /** It proves a method that has really run, unless the pool was used meanwhile, perhaps on its behalf. */
+        PROVES_IF_RUN,
+        /** The method always has SQL, so a cache or another thread has answered. */
+        PROVES_NOTHING
+    }
+
+    private final String name;
+    private final MethodPlan plan;
+    private final Proofs proofs;
+    private final Silence silence;
+    private final boolean byMapping;
+    private volatile @Nullable AbsentResult result;
+    private volatile @Nullable String breach;
+
+    /**
+     * Begins a method's probation, unless its mapping proves it.
+     *
+     * @param obstacle why it can never be proved, or null
+     * @param plainAdvice whether all advice inside the guard is known to leave the query alone
+     */
+    Probation(String name, MethodPlan plan, Key key, @Nullable String obstacle, boolean plainAdvice, Silence silence) {
+        this.name = name;
+        this.plan = plan;
+        this.proofs = new Proofs(plan.declaration().method(), key.parts(), !plan.derived() || !plainAdvice);
+        this.silence = silence;
+        this.breach = obstacle;
+        Outcome mapped = plainAdvice && !proofs.hasFurtherArguments() ? plan.absent() : null;
+        this.result = mapped == null ? null : plan.results().find(mapped, new Call(new Object[0], ""));
+        this.byMapping = result != null;
+    }
+
+    boolean hasFailed() {
+        return breach != null;
+    }
+
+    /** Returns the result to answer a call with, or null if the call must run. */
+    @Nullable
+    AbsentResult resultFor(Object key, @Nullable Object[] arguments) {
+        return breach == null && (byMapping || proofs.cover(key, arguments)) ? result : null;
+    }
+
+    boolean takesSample() {
+        return !byMapping && ThreadLocalRandom.current().nextInt(SAMPLED_ONE_IN) == 0;
+    }
+
+    /** Returns what records a call as proved, should its run turn out well. */
+    Runnable proof(Call call) {
+        return proofs.proof(call.key(), call.arguments());
+    }
+
+    /** Tells whether an outcome is an absent result of this method: the one that it gave before, if it has given any. */
+    boolean isAbsentResult(Outcome outcome, Call call) {
+        AbsentResult known = result;
+        return known != null ? known.matches(outcome, call) : plan.results().find(outcome, call) != null;
+    }
+
+    /**
+     * Takes a run that has given an absent result, and has breached nothing.
+     *
+     * @param alone whether nobody has asked the pool for a connection meanwhile
+     */
+    void passed(WatchedRun run, boolean alone, Outcome outcome, Call call, Runnable proof) {
+        boolean telling = run.hasLookedUp()
+                || silence == Silence.PROVES
+                || (silence == Silence.PROVES_IF_RUN && run.hasReachedMethod() && alone);
+        if (!telling || run.hasUnparsed()) {
+            return;
+        }
+        boolean confirmed = result != null;
+        if (!confirmed) {
+            result = plan.results().find(outcome, call);
+        }
+        // An exception's message is copied from the first run, so only a second can show that it was copied rightly.
+        if (confirmed || (outcome.thrown() == null && !plan.results().isFuture())) {
+            proof.run();
+        }
+    }
+
+    /** Leaves the method to the plugin for good. One that its mapping proves is above suspicion. */
+    synchronized void fail(String reason) {
+        if (breach == null && !byMapping) {
+            breach = reason;
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    () -> name + ": " + plan.declaration() + " is not answered before its cache, because " + reason
+                            + ". Its results are unaffected, and those of its statements that are lookups still end at"
+                            + " the JDBC plugin.");
+        }
+    }
+
+    Answered answered() {
+        if (breach != null) {
+            return silence == Silence.PROVES ? Answered.NOWHERE : Answered.AT_STATEMENT;
+        }
+        return byMapping || !proofs.isEmpty() ? Answered.BEFORE_CACHE : Answered.ON_PROBATION;
+    }
+
+    String reason() {
+        String failure = breach;
+        if (failure != null) {
+            return failure;
+        }
+        if (byMapping) {
+            return "its mapping proves that it is a lookup of this key";
+        }
+        return proofs.isEmpty()
+                ? "no call with an absent key has yet shown what it does"
+                : "it has been seen to do nothing but look this key up";
+    }
+}

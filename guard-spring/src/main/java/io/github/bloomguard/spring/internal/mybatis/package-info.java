@@ -1,0 +1,5 @@
+/** MyBatis, which is optional. */
+@NullMarked
+package io.github.bloomguard.spring.internal.mybatis;
+
+import org.jspecify.annotations.NullMarked;

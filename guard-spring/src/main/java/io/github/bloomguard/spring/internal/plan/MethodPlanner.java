@@ -1,0 +1,108 @@
+package io.github.bloomguard.spring.internal.plan;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
+import io.github.bloomguard.spring.BloomGuarded;
+import io.github.bloomguard.spring.internal.pool.DataSources;
+import io.github.bloomguard.spring.internal.pool.Route;
+import io.github.bloomguard.spring.internal.result.AbsentResults;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** Reads declarations. It refuses only mistakes in them: a method that the aspect cannot answer is left to the plugin. */
+public record MethodPlanner(
+        List<Framework> frameworks, DataSources dataSources, Function<JdbcPlugin, GuardedDatabase> databases) {
+
+    /** With one of these the method reads through a session that Spring knows nothing of. */
+    private static final Set<String> OWN_ACCESS = Set.of(
+            "java.sql.Connection",
+            "java.sql.Statement",
+            "javax.sql.DataSource",
+            "jakarta.persistence.EntityManager",
+            "jakarta.persistence.EntityManagerFactory",
+            "org.hibernate.SharedSessionContract",
+            "org.apache.ibatis.session.SqlSession",
+            "org.jooq.DSLContext",
+            "org.springframework.jdbc.core.JdbcOperations",
+            "org.springframework.jdbc.core.namedparam.NamedParameterJdbcOperations",
+            "org.springframework.jdbc.core.simple.JdbcClient");
+
+    /**
+     * Plans a method, or gives null if no pool can be found under its data source.
+     *
+     * @param target the object behind the guard's proxy, or null if the bean has no single one
+     */
+    public @Nullable MethodPlan plan(Declaration declaration, String beanName, @Nullable Object target) {
+        QueryDescription query = target == null
+                ? null
+                : frameworks.stream()
+                        .map(framework -> framework.describe(beanName, target, declaration))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null);
+        BloomGuarded annotation = declaration.annotation();
+        if (query != null && query.derived() && annotation.orThrow() != Throwable.class) {
+            throw new GuardException("the repository would not throw the orThrow exception itself. Remove orThrow,"
+                    + " or annotate the method that does throw it.");
+        }
+        ResolvableType returned = ResolvableType.forMethodReturnType(declaration.method(), declaration.owner());
+        AbsentResults results = new AbsentResults(declaration.method(), returned, annotation.orThrow());
+        Route route = dataSources.choose(annotation.dataSource(), query == null ? null : query.dataSource());
+        if (route == null) {
+            return null;
+        }
+        GuardedDatabase database = databases.apply(route.plugin());
+        boolean derived = query != null && query.derived();
+        Key key = query != null && !query.conditions().isEmpty()
+                ? new DerivedKey(declaration, query.conditions(), database).choose()
+                : Key.declared(declaration, database);
+        return new MethodPlan(
+                declaration,
+                database,
+                key,
+                results,
+                obstacle(declaration.method(), returned.toClass(), route, key, derived),
+                derived,
+                query == null ? null : query.absent());
+    }
+
+    private @Nullable String obstacle(Method method, Class<?> returned, Route route, Key key, boolean derived) {
+        if (!route.direct()) {
+            return "its connections may come through a data source that is not known to change nothing";
+        }
+        if (!key.isReadable()) {
+            return "its key is converted, or is of another type than its column";
+        }
+        if (!AbsentResults.isComparable(returned)) {
+            return "its " + returned.getSimpleName() + " may run its query after the method has returned";
+        }
+        for (Class<?> parameter : method.getParameterTypes()) {
+            if (parameter.getName().equals("kotlin.coroutines.Continuation")) {
+                return "it may suspend";
+            }
+            if (givesAccess(parameter)) {
+                return "it is handed its own " + parameter.getSimpleName();
+            }
+        }
+        return frameworks.stream()
+                .map(framework -> framework.obstacle(
+                        dataSource -> dataSources.mayLeadTo(dataSource, route.plugin()), derived ? null : key))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static boolean givesAccess(@Nullable Class<?> type) {
+        return type != null
+                && (OWN_ACCESS.contains(type.getName())
+                        || givesAccess(type.getSuperclass())
+                        || Arrays.stream(type.getInterfaces()).anyMatch(MethodPlanner::givesAccess));
+    }
+}

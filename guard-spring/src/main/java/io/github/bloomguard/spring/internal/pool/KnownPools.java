@@ -1,0 +1,96 @@
+package io.github.bloomguard.spring.internal.pool;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.lang.reflect.Method;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.util.ClassUtils;
+
+/** Tells by its class what a data source can be trusted to do. What it extends or wraps proves nothing. */
+final class KnownPools {
+    /** Each gives the same database and schema every time. */
+    private static final Set<String> POOLS = Set.of(
+            "com.zaxxer.hikari.HikariDataSource",
+            "org.apache.tomcat.jdbc.pool.DataSource",
+            "org.apache.commons.dbcp2.BasicDataSource",
+            "com.alibaba.druid.pool.DruidDataSource",
+            "com.mchange.v2.c3p0.ComboPooledDataSource",
+            "org.springframework.jdbc.datasource.DriverManagerDataSource",
+            "org.springframework.jdbc.datasource.SimpleDriverDataSource",
+            "org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseFactory$EmbeddedDataSourceProxy",
+            "org.postgresql.ds.PGSimpleDataSource",
+            "org.h2.jdbcx.JdbcDataSource",
+            "org.h2.jdbcx.JdbcConnectionPool");
+
+    /** Each hands on its target's connections as they are. */
+    private static final Set<String> WRAPPERS = Set.of(
+            DelegatingDataSource.class.getName(),
+            LazyConnectionDataSourceProxy.class.getName(),
+            "org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy");
+
+    /** A subclass that overrides one of these may lead anywhere. */
+    private static final Set<String> CHOOSING = Set.of(
+            "getConnection",
+            "getConnectionFromDriver",
+            "getConnectionFromDriverManager",
+            "getTargetDataSource",
+            "obtainTargetDataSource",
+            "getUrl",
+            "getUsername",
+            "getSchema",
+            "getCatalog");
+
+    private KnownPools() {}
+
+    static boolean isPool(DataSource dataSource) {
+        // HikariCP can pool the connections of any other data source.
+        DataSource inner = dataSource instanceof HikariDataSource hikari ? hikari.getDataSource() : null;
+        return behavesAs(dataSource, POOLS)
+                && (inner == null
+                        || isPool(
+                                inner instanceof Plugged bean
+                                        ? bean.bloomGuardPlugin().pool()
+                                        : inner));
+    }
+
+    static boolean changesNothing(DelegatingDataSource wrapper) {
+        // The read side has a setter but no getter.
+        return behavesAs(wrapper, WRAPPERS)
+                && !(wrapper instanceof LazyConnectionDataSourceProxy
+                        && new DirectFieldAccessor(wrapper).getPropertyValue("readOnlyDataSource") != null);
+    }
+
+    /** Tells whether it is known to pick a database or a user for each call, so that nobody can vouch for it. */
+    static boolean routes(DataSource dataSource) {
+        if (dataSource instanceof DelegatingDataSource wrapper) {
+            DataSource target = targetOf(wrapper);
+            return (wrapper.getClass().getName().startsWith("org.springframework.") && !changesNothing(wrapper))
+                    || (target != null && routes(target));
+        }
+        return dataSource instanceof AbstractRoutingDataSource;
+    }
+
+    /** Null if the wrapper has no target, or picks one call by call. */
+    static @Nullable DataSource targetOf(DelegatingDataSource wrapper) {
+        Method getter = ClassUtils.getMethod(wrapper.getClass(), "getTargetDataSource");
+        return getter.getDeclaringClass() == DelegatingDataSource.class ? wrapper.getTargetDataSource() : null;
+    }
+
+    private static boolean behavesAs(DataSource dataSource, Set<String> known) {
+        for (Class<?> type = dataSource.getClass(); type != null; type = type.getSuperclass()) {
+            if (known.contains(type.getName())) {
+                return true;
+            }
+            if (Stream.of(type.getDeclaredMethods()).anyMatch(method -> CHOOSING.contains(method.getName()))) {
+                return false;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,111 @@
+package io.github.bloomguard.spring.internal.pool;
+
+import io.github.bloomguard.jdbc.internal.plugin.CallingThread;
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/** Stands in for a pool under the pool's own type, and passes every call on to it but those for a connection. */
+final class PoolProxy implements MethodInterceptor {
+    /** The plugins that this thread has asked for a connection, while {@link #pluginsUnder} runs. */
+    private static final ThreadLocal<@Nullable List<JdbcPlugin>> ASKED = new ThreadLocal<>();
+
+    private final JdbcPlugin plugin;
+
+    private PoolProxy(JdbcPlugin plugin) {
+        this.plugin = plugin;
+    }
+
+    static JdbcPlugin newPlugin(DataSource pool) {
+        return new JdbcPlugin(pool, TransactionSynchronizationManager::getCurrentTransactionName);
+    }
+
+    /**
+     * Returns the proxy, or the pool itself if no proxy could stand in for it.
+     *
+     * @param declared the type under which others expect it
+     */
+    static DataSource around(DataSource pool, Class<?> declared) {
+        boolean subclass = canBeSubclassed(pool.getClass());
+        if (!subclass && !declared.isInterface()) {
+            return pool;
+        }
+        ProxyFactory factory = new ProxyFactory();
+        factory.setTarget(pool);
+        factory.setProxyTargetClass(subclass);
+        if (!subclass) {
+            factory.setInterfaces(ClassUtils.getAllInterfaces(pool));
+        }
+        factory.addInterface(Plugged.class);
+        factory.addAdvice(new PoolProxy(newPlugin(pool)));
+        return (DataSource) factory.getProxy(PoolProxy.class.getClassLoader());
+    }
+
+    /** Returns the plugin if this is its proxy. Another proxy around that one has the same types, but may do anything. */
+    static @Nullable JdbcPlugin pluginOf(DataSource dataSource) {
+        return dataSource instanceof Plugged plugged
+                        && AopProxyUtils.getSingletonTarget(dataSource)
+                                == plugged.bloomGuardPlugin().pool()
+                ? plugged.bloomGuardPlugin()
+                : null;
+    }
+
+    /** Borrows a connection, and returns the plugins that it came through, outermost first. */
+    static List<JdbcPlugin> pluginsUnder(DataSource dataSource) {
+        List<JdbcPlugin> asked = new ArrayList<>();
+        ASKED.set(asked);
+        try (Connection connection = dataSource.getConnection()) {
+            // A lazy wrapper has asked nobody so far.
+            connection.getMetaData();
+        } catch (SQLException | RuntimeException needsTenant) {
+            // A router may refuse a thread that has chosen no target. Those that were asked by then still count.
+        } finally {
+            ASKED.remove();
+        }
+        return asked;
+    }
+
+    /** A final method would run on the proxy's empty fields, and a narrower connection type is one that ours is not. */
+    private static boolean canBeSubclassed(Class<?> type) {
+        return !Modifier.isFinal(type.getModifiers())
+                && !Modifier.isPrivate(type.getModifiers())
+                && ClassUtils.getMethod(type, "getConnection", new Class<?>[0]).getReturnType() == Connection.class
+                && Stream.of(type.getMethods())
+                        .filter(method -> method.getDeclaringClass() != Object.class)
+                        .mapToInt(Method::getModifiers)
+                        .noneMatch(modifiers -> Modifier.isFinal(modifiers) && !Modifier.isStatic(modifiers));
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+        Method method = call.getMethod();
+        if (method.getDeclaringClass() == Plugged.class) {
+            return plugin;
+        }
+        if (!method.getName().equals("getConnection")) {
+            return call.proceed();
+        }
+        List<JdbcPlugin> asked = ASKED.get();
+        if (asked != null) {
+            asked.add(plugin);
+        }
+        if (method.getParameterCount() == 0) {
+            return plugin.getConnection();
+        }
+        CallingThread.current().didOtherWork();
+        return call.proceed();
+    }
+}

@@ -1,0 +1,10 @@
+package io.github.bloomguard.spring.internal.pool;
+
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
+
+/**
+ * Where a data source leads.
+ *
+ * @param direct whether it always leads there, through no wrapper that could change a connection or a statement
+ */
+public record Route(JdbcPlugin plugin, boolean direct) {}
