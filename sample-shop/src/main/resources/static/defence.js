@@ -116,7 +116,7 @@ function measure(before, after, flood) {
     mode: after.mode,
     from: before.uptimeMillis / 1000,
     to: after.uptimeMillis / 1000,
-    database: misses + rate(({ unknown }) => unknown.cacheMisses),
+    database: misses + Math.max(0, rate(({ unknown, rejectedAfterCache }) => unknown.cacheMisses - rejectedAfterCache)),
     cache: hits + rate(({ unknown }) => unknown.cacheHits),
     filter: rate(({ rejectedByFilter }) => rejectedByFilter),
     nulls: (100 * after.cache.nulls) / Math.max(1, after.cache.capacity, after.cache.nulls + after.cache.products),

@@ -157,12 +157,4 @@ class DefenceApiTest extends RunningShop {
     void refusesABadRequestAndNamesTheCause(String path, String body, String cause) throws Exception {
         assertProblem(send("PUT", path, body), 400, cause);
     }
-
-    private JsonNode reading() throws Exception {
-        return json(get("/api/defence"));
-    }
-
-    private long since(JsonNode before, String counter) throws Exception {
-        return reading().at(counter).asLong() - before.at(counter).asLong();
-    }
 }

@@ -9,12 +9,17 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.caffeine.CaffeineCache;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.JsonNode;
 
 /** Counts by Caffeine's and H2's own statistics, so that nothing rests on what the guard says of itself. */
 class GuardedLookupTest extends RunningShop {
 
     @Autowired
-    private ProductRepository products;
+    private ProductService products;
+
+    @Autowired
+    private TransactionTemplate transaction;
 
     @Autowired
     private CacheManager caches;
@@ -80,6 +85,30 @@ class GuardedLookupTest extends RunningShop {
 
         // A few may be false positives.
         assertThat(stoppedLookups() - before).isBetween(15L, 20L);
+    }
+
+    @Test
+    void theDefencePageCountsTheQueriesThatTheDatabaseRan() throws Exception {
+        JsonNode before = reading();
+        long databaseBefore = productQueries();
+
+        for (int n = 0; n < 20; n++) {
+            String late = "LATE-" + n;
+            String real = "SKU-000432" + (10 + n);
+            find("EARLY-" + n);
+            // Once a transaction holds an entity, its lookups pass the cache and end at the statement.
+            transaction.executeWithoutResult(status -> {
+                assertThat(products.findBySku(real)).isPresent();
+                assertThat(products.findBySku(late)).isEmpty();
+            });
+        }
+
+        long queries = productQueries() - databaseBefore;
+        long afterCache = since(before, "/rejectedAfterCache");
+        assertThat(afterCache).isBetween(15L, 20L);
+        assertThat(since(before, "/shoppers/cacheMisses") + since(before, "/unknown/cacheMisses") - afterCache)
+                .isEqualTo(queries);
+        assertThat(since(before, "/rejectedByFilter") + queries).isEqualTo(60);
     }
 
     private long stoppedLookups() throws Exception {

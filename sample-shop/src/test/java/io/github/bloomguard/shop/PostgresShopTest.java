@@ -23,7 +23,7 @@ class PostgresShopTest extends RunningShop {
     private static final String URL = PostgresServer.shared().createDatabase();
 
     @Autowired
-    private ProductRepository products;
+    private ProductService products;
 
     @Autowired
     private JdbcTemplate jdbc;

@@ -62,6 +62,14 @@ abstract class RunningShop {
                 .isEqualTo(200);
     }
 
+    JsonNode reading() throws Exception {
+        return json(get("/api/defence"));
+    }
+
+    long since(JsonNode before, String counter) throws Exception {
+        return reading().at(counter).asLong() - before.at(counter).asLong();
+    }
+
     @AfterEach
     void restoreTheDefaults() throws Exception {
         delete("/api/defence/flood");

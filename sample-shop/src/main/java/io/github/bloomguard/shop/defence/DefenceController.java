@@ -8,6 +8,7 @@ import io.github.bloomguard.spring.GuardReport;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Pattern;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.Locale;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -31,11 +32,18 @@ class DefenceController {
     /**
      * Counts of product lookups since start-up, whoever sent them.
      *
+     * @param rejectedAfterCache those of the rejected lookups that had missed the cache, and so count as unknown too
      * @param shoppers the lookups that found a product
      * @param unknown the lookups that reached the cache and found none
      */
     record Reading(
-            String mode, long uptimeMillis, long rejectedByFilter, Lookups shoppers, Lookups unknown, Contents cache) {}
+            String mode,
+            long uptimeMillis,
+            long rejectedByFilter,
+            long rejectedAfterCache,
+            Lookups shoppers,
+            Lookups unknown,
+            Contents cache) {}
 
     private final BloomGuards guards;
     private final SwitchableCache cache;
@@ -48,12 +56,16 @@ class DefenceController {
 
     @GetMapping
     Reading read() {
-        long rejected = guards.statuses().stream()
+        List<GuardReport> enforcing = guards.statuses().stream()
                 .filter(guard -> guard.name().startsWith("product-") && guard.mode() == GuardReport.Mode.ENFORCE)
+                .toList();
+        long rejected = enforcing.stream()
                 .mapToLong(guard -> guard.lookups().getOrDefault(Verdict.ABSENT, 0L))
                 .sum();
+        long afterCache =
+                enforcing.stream().mapToLong(GuardReport::endedAtStatement).sum();
         long uptime = ManagementFactory.getRuntimeMXBean().getUptime();
-        return new Reading(mode, uptime, rejected, cache.found(), cache.unknown(), cache.contents());
+        return new Reading(mode, uptime, rejected, afterCache, cache.found(), cache.unknown(), cache.contents());
     }
 
     @PutMapping

@@ -15,7 +15,7 @@ import org.springframework.stereotype.Component;
 @Component
 class SwitchableCache extends CaffeineCache {
 
-    /** Every miss is one query. */
+    /** Every miss is one query, unless a guard answers its statement. */
     record Lookups(long cacheHits, long cacheMisses) {}
 
     record Contents(long capacity, long products, long nulls) {}
