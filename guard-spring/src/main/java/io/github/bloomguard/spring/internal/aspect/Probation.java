@@ -75,10 +75,12 @@ final class Probation {
         return proofs.proof(call.key(), call.arguments());
     }
 
-    /** Tells whether an outcome is an absent result of this method: the one that it gave before, if it has given any. */
+    /** Tells whether an outcome is an absent result of this method: the one that it was proved with, if it has been. */
     boolean isAbsentResult(Outcome outcome, Call call) {
         AbsentResult known = result;
-        return known != null ? known.matches(outcome, call) : plan.results().find(outcome, call) != null;
+        return known != null && !proofs.isEmpty()
+                ? known.matches(outcome, call)
+                : plan.results().find(outcome, call) != null;
     }
 
     /**
@@ -86,20 +88,22 @@ final class Probation {
      *
      * @param alone whether nobody has asked the pool for a connection meanwhile
      */
-    void passed(WatchedRun run, boolean alone, Outcome outcome, Call call, Runnable proof) {
+    synchronized void passed(WatchedRun run, boolean alone, Outcome outcome, Call call, Runnable proof) {
         boolean telling = run.hasLookedUp()
                 || silence == Silence.PROVES
                 || (silence == Silence.PROVES_IF_RUN && run.hasReachedMethod() && alone);
         if (!telling || run.hasUnparsed()) {
             return;
         }
-        boolean confirmed = result != null;
-        if (!confirmed) {
-            result = plan.results().find(outcome, call);
+        AbsentResult known = result;
+        if (known == null || !known.matches(outcome, call)) {
+            known = proofs.isEmpty() && !byMapping ? plan.results().find(outcome, call) : null;
         }
-        // An exception's message is copied from the first run, so only a second can show that it was copied rightly.
-        if (confirmed || (outcome.thrown() == null && !plan.results().isFuture())) {
-            proof.run();
+        if (known != null) {
+            result = known;
+            if (known.isProvedBy(call)) {
+                proof.run();
+            }
         }
     }
 

@@ -12,6 +12,11 @@ public interface AbsentResult {
     /** Tells whether what a call really gave is what {@link #create} would have. It never changes the outcome. */
     boolean matches(Outcome outcome, Call call);
 
+    /** Tells whether a call that {@link #matches} shows this to be right for every key. */
+    default boolean isProvedBy(Call call) {
+        return true;
+    }
+
     /**
      * The call that is answered.
      *

@@ -31,6 +31,11 @@ record FutureResult(AbsentResult inner) implements AbsentResult {
     }
 
     @Override
+    public boolean isProvedBy(Call call) {
+        return inner.isProvedBy(call);
+    }
+
+    @Override
     public boolean matches(Outcome outcome, Call call) {
         Outcome completed = completionOf(outcome);
         return completed != null && inner.matches(completed, call);

@@ -17,8 +17,12 @@ import org.springframework.util.ReflectionUtils;
  * The exception that a method throws when it finds nothing, with the message that the method gives it.
  *
  * @param message the constructor's argument, in pieces that have the key between them; empty if it takes none
+ * @param copiedFor the key of the call whose message was copied, or null if none was
  */
-record ThrownResult(Constructor<?> constructor, List<String> message) implements AbsentResult {
+record ThrownResult(
+        Constructor<?> constructor,
+        List<String> message,
+        @Nullable String copiedFor) implements AbsentResult {
 
     /** Refuses an exception that cannot be made or, unless {@code method} is null, that it cannot throw. */
     static void requirePossible(Class<? extends Throwable> type, @Nullable Method method) {
@@ -40,10 +44,10 @@ record ThrownResult(Constructor<?> constructor, List<String> message) implements
         List<ThrownResult> ways = new ArrayList<>();
         for (Constructor<?> constructor : constructorsOf(real.getClass())) {
             if (constructor.getParameterCount() == 0) {
-                ways.add(0, new ThrownResult(constructor, List.of()));
+                ways.add(0, new ThrownResult(constructor, List.of(), null));
             } else if (text != null && !key.isEmpty()) {
-                ways.add(new ThrownResult(constructor, List.of("", "")));
-                ways.add(new ThrownResult(constructor, List.of(text.split(Pattern.quote(key), -1))));
+                ways.add(new ThrownResult(constructor, List.of("", ""), null));
+                ways.add(new ThrownResult(constructor, List.of(text.split(Pattern.quote(key), -1)), key));
             }
         }
         return ways.stream()
@@ -78,6 +82,12 @@ record ThrownResult(Constructor<?> constructor, List<String> message) implements
         } catch (ReflectiveOperationException rejected) {
             return false;
         }
+    }
+
+    /** Only another key can tell which parts of a copied message are the key, and that the rest stays the same. */
+    @Override
+    public boolean isProvedBy(Call call) {
+        return !call.key().toString().equals(copiedFor);
     }
 
     private Throwable make(Call call) throws ReflectiveOperationException {

@@ -1,0 +1,8 @@
+package io.github.bloomguard.plugin;
+
+class PostgresUnguardedResultsTest extends UnguardedResultsContract {
+    @Override
+    Database createDatabase() {
+        return Database.postgres();
+    }
+}
