@@ -9,6 +9,7 @@ import io.github.bloomguard.plugin.Shop.Account;
 import io.github.bloomguard.plugin.Shop.Invoice;
 import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.GuardReport.Answered;
+import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -40,10 +41,13 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 import org.springframework.data.jpa.repository.Query;
+import org.springframework.data.repository.CrudRepository;
 import org.springframework.data.repository.Repository;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.AbstractDataSource;
+import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
 
@@ -447,6 +451,34 @@ abstract class UnguardedResultsContract {
                                 shop.bean(JdbcTemplate.class).execute("set schema public");
                             }
                         }));
+    }
+
+    static class TenantTransactions {
+        @Bean
+        PlatformTransactionManager transactionManager(
+                EntityManagerFactory factory, JdbcTemplate jdbc, @Value("${spring.datasource.url}") String url) {
+            return new JpaTransactionManager(factory) {
+                @Override
+                protected void doBegin(Object transaction, TransactionDefinition definition) {
+                    super.doBegin(transaction, definition);
+                    if (SECOND.get()) {
+                        jdbc.execute(url.contains(":h2:") ? "set schema t2" : "set local search_path = t2");
+                    }
+                }
+            };
+        }
+    }
+
+    @BloomGuarded
+    interface Accounts extends CrudRepository<Account, Long> {}
+
+    @Test
+    void aTransactionManagerThatSwitchesTheSchema() {
+        assertAlways(
+                List.of(TenantTransactions.class, Accounts.class),
+                shop -> assertThat(shop.bean(Accounts.class).findById(2L)).isEmpty(),
+                shop -> assertThat(forSecond(() -> shop.bean(Accounts.class).findById(2L)))
+                        .isPresent());
     }
 
     @Mapper

@@ -1,6 +1,7 @@
 package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.spring.internal.aspect.GuardAdvisor;
+import io.github.bloomguard.spring.internal.aspect.TransactionManagers;
 import io.github.bloomguard.spring.internal.datajdbc.SpringDataJdbc;
 import io.github.bloomguard.spring.internal.jpa.HibernateFramework;
 import io.github.bloomguard.spring.internal.jpa.SpringDataJpa;
@@ -74,6 +75,11 @@ public final class BloomGuardAutoConfiguration {
             GuardAdvisor advisor,
             RunningGuards guards) {
         return new GuardLifecycle(beans, properties, advisor, guards);
+    }
+
+    @Bean
+    TransactionManagers bloomGuardTransactionManagers(ListableBeanFactory beans) {
+        return new TransactionManagers(beans);
     }
 
     @Configuration(proxyBeanMethods = false)
