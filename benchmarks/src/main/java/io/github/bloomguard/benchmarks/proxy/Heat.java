@@ -2,6 +2,7 @@ package io.github.bloomguard.benchmarks.proxy;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.bloomguard.spring.GuardReport;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,17 +39,32 @@ public final class Heat {
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
                 timeAll(new HashMap<>());
             }
-            long undecided = shop.undecided();
+            GuardReport before = shop.status();
             Map<String, List<IterationResult>> results = new HashMap<>();
             for (int round = 0; round < ROUNDS; round++) {
                 timeAll(results);
             }
+            GuardReport after = shop.status();
+            shop.requireAnswersFromAspect();
+            long answered = after.endedBeforeCache() - before.endedBeforeCache();
+            long undecided = undecided(after) - undecided(before);
+            long late = after.endedAtStatement() - before.endedAtStatement();
+            if (100 * (late + undecided) >= answered) {
+                throw new IllegalStateException("The aspect did not answer the timed calls: " + after);
+            }
             printRow(arguments[0], "bean", results);
             printRow(arguments[0], "repository", results);
-            if (shop.undecided() > undecided) {
-                System.out.println(shop.undecided() - undecided + " timed calls went through undecided.");
+            if (undecided > 0) {
+                System.out.println(undecided + " timed calls went through undecided.");
             }
         }
+    }
+
+    /** The lookups that were not rejected, and did not pass the filter either. */
+    private static long undecided(GuardReport status) {
+        return status.passThroughs().values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private static void timeAll(Map<String, List<IterationResult>> results) throws RunnerException {

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** One hand-written query, under each combination of annotations. */
+/** One hand-written query, under each combination of annotations. Probation proves it, and goes on watching a sample. */
 class ProductIds {
     private final JdbcClient jdbc;
 

@@ -2,11 +2,16 @@ package io.github.bloomguard.benchmarks.proxy;
 
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.spring.BloomGuards;
+import io.github.bloomguard.spring.GuardReport;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -62,14 +67,24 @@ final class Shop implements AutoCloseable {
         if (absent.length < KEYS) {
             throw new IllegalStateException("The guard rejects too few absent keys");
         }
+        requireAnswersFromAspect();
     }
 
-    /** The lookups so far that were not rejected, and did not pass the filter either. */
-    long undecided() {
-        return context.getBean(BloomGuards.class).statuses().stream()
-                .flatMap(status -> status.passThroughs().values().stream())
-                .mapToLong(Long::longValue)
-                .sum();
+    /** Asks each guarded method for the absent keys, which also takes a hand-written one through its probation. */
+    void requireAnswersFromAspect() {
+        for (Function<String, Optional<?>> method : List.<Function<String, Optional<?>>>of(
+                bean::guarded, bean::both, repository::findGuardedBySku, repository::findBothBySku)) {
+            long before = status().endedBeforeCache();
+            boolean foundNothing = Arrays.stream(absent).map(method).allMatch(Optional::isEmpty);
+            // A few calls of a hand-written method run, to prove it and to keep watching it.
+            if (!foundNothing || status().endedBeforeCache() - before < KEYS * 0.98) {
+                throw new IllegalStateException("The aspect does not answer every method: " + status());
+            }
+        }
+    }
+
+    GuardReport status() {
+        return context.getBean(BloomGuards.class).statuses().get(0);
     }
 
     private boolean isRejected(String sku) {
@@ -78,7 +93,7 @@ final class Shop implements AutoCloseable {
     }
 
     private long rejected() {
-        return context.getBean(BloomGuards.class).statuses().get(0).lookups().getOrDefault(Verdict.ABSENT, 0L);
+        return status().lookups().getOrDefault(Verdict.ABSENT, 0L);
     }
 
     private static String sku(int number) {
