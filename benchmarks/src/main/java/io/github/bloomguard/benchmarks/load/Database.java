@@ -46,9 +46,15 @@ final class Database implements AutoCloseable {
         execute("INSERT INTO product (sku, name, price) VALUES (gen_random_uuid(), 'New product', 1)");
     }
 
+    /**
+     * The driver prepares its COMMIT, and {@code pg_stat_statements} counts such a statement only at its first run. So
+     * each BEGIN counts twice, for itself and for the end of its transaction.
+     */
     Work work() throws SQLException {
         try (PreparedStatement query = outsider.prepareStatement("""
-                SELECT sum(calls) FILTER (WHERE query ~* 'from\\s+\\S*product\\M'), sum(calls), pg_backend_pid()
+                SELECT sum(calls) FILTER (WHERE query ~* 'from\\s+\\S*product\\M'),
+                    sum(calls * CASE WHEN query ~* '^begin' THEN 2 WHEN query ~* '^(commit|rollback)' THEN 0 ELSE 1 END),
+                    pg_backend_pid()
                 FROM measure.pg_stat_statements WHERE userid = ?::regrole""")) {
             query.setString(1, PostgresServer.APP);
             ResultSet row = query.executeQuery();

@@ -90,6 +90,7 @@ public final class Load {
         Figures noDefence = quiet.noDefence();
         print("%nTargets for the guard:%n");
         fall("queries on the table", 99.9, noDefence.tableQueriesPerThousand(), guard.tableQueriesPerThousand());
+        fall("pool borrows", 99.9, noDefence.borrowsPerThousand(), guard.borrowsPerThousand());
         fall("statements", 97, noDefence.statementsPerThousand(), guard.statementsPerThousand());
         print("  That leaves %d statements a second.", guard.statements() / guard.seconds());
         hitRate("quiet", quiet);
@@ -122,7 +123,8 @@ public final class Load {
                 Traffic.FLOOD_LINES,
                 Trial.SECONDS,
                 Runtime.getRuntime().availableProcessors());
-        print("Counts are per 1,000 flood requests, without the shoppers' own queries. CPU is the share of one core.");
+        print("Counts are per 1,000 flood requests, without the shoppers' own. Statements include BEGIN and COMMIT.");
+        print("CPU is the share of one core.");
     }
 
     private static void headings(String headings) {

@@ -52,6 +52,8 @@ final class Shop implements AutoCloseable {
                         "--shop.catalogue-size=" + products,
                         "--shop.cache-size=500",
                         "--spring.datasource.url=" + url,
+                        "--spring.datasource.hikari.pool-name=shop",
+                        "--management.endpoints.web.exposure.include=bloomguard,metrics",
                         // The driver's own test is an empty query, which pg_stat_statements does not count.
                         "--spring.datasource.hikari.connection-test-query=SELECT 1")
                 .redirectErrorStream(true)
@@ -75,6 +77,12 @@ final class Shop implements AutoCloseable {
     Shoppers shoppers() throws IOException, InterruptedException {
         String counts = find(send(request("/api/defence")), "\"shoppers\":\\{([^}]*)}");
         return new Shoppers(number(counts, "cacheHits"), number(counts, "cacheMisses"));
+    }
+
+    /** The connections that the shop has taken from its pool since start-up, by HikariCP's meter. */
+    long borrows() throws IOException, InterruptedException {
+        String meter = send(request("/actuator/metrics/hikaricp.connections.acquire?tag=pool:shop"));
+        return (long) Double.parseDouble(find(meter, "\"COUNT\",\"value\":([\\d.E]+)"));
     }
 
     WarmUp warmUp(String guard) throws IOException, InterruptedException {

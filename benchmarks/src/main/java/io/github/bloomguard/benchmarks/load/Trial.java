@@ -13,6 +13,9 @@ final class Trial {
     private static final int JIT_SECONDS = Integer.getInteger("load.jit-seconds", 48);
     private static final int JIT_TURN_SECONDS = 2;
 
+    /** BEGIN, the query and COMMIT. */
+    private static final int STATEMENTS_A_LOOKUP = 3;
+
     private final Shop shop;
     private final Database database;
     private final Traffic traffic;
@@ -39,6 +42,7 @@ final class Trial {
         traffic.send(scenario, LEAD_IN_SECONDS);
 
         Shoppers shoppersBefore = shop.shoppers();
+        long borrowsBefore = shop.borrows();
         Work before = database.work();
         long start = System.nanoTime();
         Sent sent = traffic.send(scenario, SECONDS);
@@ -52,13 +56,22 @@ final class Trial {
                 SECONDS,
                 sent.floodRequests(),
                 after.tableQueries() - before.tableQueries() - misses,
-                after.statements() - before.statements() - misses,
+                after.statements() - before.statements() - STATEMENTS_A_LOOKUP * misses,
+                shop.borrows() - borrowsBefore - misses,
                 (double) after.cpu().minus(before.cpu()).toNanos() / (double) nanos,
                 (double) hits / (double) (hits + misses),
                 Figures.p99(sent.shopperNanos()));
-        if (scenario.defence() == Defence.NONE && figures.tableQueries() != sent.floodRequests()) {
-            throw new IllegalStateException("With no defence, each flood request must count as one query: " + figures);
+        if (scenario.defence() == Defence.NONE && !countsEveryLookup(figures)) {
+            throw new IllegalStateException(
+                    "With no defence, each flood request must count as a borrow, BEGIN, a query and COMMIT: "
+                            + figures);
         }
         return figures;
+    }
+
+    private static boolean countsEveryLookup(Figures figures) {
+        return figures.borrows() == figures.floodRequests()
+                && figures.tableQueries() == figures.floodRequests()
+                && figures.statements() >= STATEMENTS_A_LOOKUP * figures.floodRequests();
     }
 }
