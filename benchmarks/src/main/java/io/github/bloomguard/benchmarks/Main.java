@@ -3,6 +3,7 @@ package io.github.bloomguard.benchmarks;
 import io.github.bloomguard.benchmarks.filters.Billion;
 import io.github.bloomguard.benchmarks.filters.FilterSpeed;
 import io.github.bloomguard.benchmarks.load.Load;
+import io.github.bloomguard.benchmarks.plugin.PluginCost;
 import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
 import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
@@ -15,6 +16,7 @@ import java.util.TreeMap;
 
 /** Runs the benchmarks that are named on the command line. */
 public final class Main {
+    private static final String PLUGIN = "plugin";
     private static final Map<String, Run> RUNS = new TreeMap<>(Map.of(
             "filters",
             FilterSpeed::run,
@@ -43,14 +45,26 @@ public final class Main {
         void run() throws Exception;
     }
 
-    public static void main(String[] names) throws Exception {
-        if (names.length == 0 || !RUNS.keySet().containsAll(List.of(names))) {
-            System.err.println("Name one or more of: " + String.join(" ", RUNS.keySet()));
+    public static void main(String[] arguments) throws Exception {
+        List<String> all = List.of(arguments);
+        int plugin = all.indexOf(PLUGIN);
+        List<String> names = plugin < 0 ? all : all.subList(0, plugin);
+        List<String> cases = plugin < 0 ? List.of() : all.subList(plugin + 1, all.size());
+        if (all.isEmpty()
+                || !RUNS.keySet().containsAll(names)
+                || !PluginCost.cases().containsAll(cases)) {
+            System.err.println("Name one or more of: " + String.join(" ", RUNS.keySet()) + " " + PLUGIN);
+            System.err.println(PLUGIN + " comes last, and may be followed by some of its cases: "
+                    + String.join(" ", PluginCost.cases()));
             System.exit(2);
         }
         for (String name : names) {
             System.out.println("== " + name);
             RUNS.getOrDefault(name, () -> {}).run();
+        }
+        if (plugin >= 0) {
+            System.out.println("== " + PLUGIN);
+            PluginCost.run(cases.isEmpty() ? PluginCost.cases() : cases);
         }
     }
 }
