@@ -25,11 +25,20 @@ public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
     public GuardAdvisor(boolean subclassing) {
         setOrder(ORDER);
         setAdvice((MethodInterceptor) this::intercept);
-        // A final class is left alone, and to the JDBC plugin, since CGLIB would fail on it.
         setClassFilter(type -> !Declaration.allOf(type).isEmpty()
-                && (!Modifier.isFinal(type.getModifiers())
-                        || Proxy.isProxyClass(type)
-                        || (!subclassing && type.getInterfaces().length > 0)));
+                && (Proxy.isProxyClass(type)
+                        || (!subclassing && type.getInterfaces().length > 0)
+                        || canBeSubclassed(type)));
+    }
+
+    /** CGLIB fails on a final class, and a final method would run on the proxy's empty fields. Both are left to the plugin. */
+    private static boolean canBeSubclassed(Class<?> type) {
+        return !Modifier.isFinal(type.getModifiers())
+                && Declaration.allOf(type).keySet().stream()
+                        .mapToInt(Method::getModifiers)
+                        .noneMatch(modifiers -> Modifier.isFinal(modifiers)
+                                && !Modifier.isStatic(modifiers)
+                                && !Modifier.isPrivate(modifiers));
     }
 
     @Override

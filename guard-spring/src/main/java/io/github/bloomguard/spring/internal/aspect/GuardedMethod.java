@@ -89,7 +89,8 @@ public final class GuardedMethod {
         for (Declaration declaration : sorted(target.getClass())) {
             InnerAdvice inner = proxy == null ? InnerAdvice.NONE : InnerAdvice.of(proxy, advisor, declaration.method());
             String obstacle = proxy == null
-                    ? "its bean has no proxy: its class is final, or it was registered ready-made or made for a BeanPostProcessor"
+                    ? "its bean has no proxy: its class or a guarded method is final, or it was registered"
+                            + " ready-made or made for a BeanPostProcessor"
                     : inner.hasSecurity()
                             ? "method security runs after the guard, and must see every call"
                             : notIntercepted(declaration.method(), proxy, target);
