@@ -182,15 +182,28 @@ public final class GuardInterceptor implements MethodInterceptor {
         if (breach != null) {
             probation.fail(breach);
         }
-        if (outcome == null || plan.results().isPending(outcome)) {
+        if (outcome == null) {
             return;
         }
-        if (probation.isAbsentResult(outcome, absent)) {
+        if (plan.results().isPending(outcome)) {
+            // Other threads may be working for it unseen, so its result can be held against the method, but proves
+            // nothing.
+            plan.results().whenComplete(outcome, () -> {
+                if (!probation.isAbsentResult(outcome, absent)) {
+                    differed(outcome, keys);
+                }
+            });
+        } else if (probation.isAbsentResult(outcome, absent)) {
             probation.passed(run, alone, outcome, absent, proof);
-            return;
+        } else {
+            differed(outcome, keys);
         }
+    }
+
+    private void differed(Outcome outcome, List<? extends @Nullable Object> keys) {
+        Throwable thrown = plan.results().failureOf(outcome);
         // A row may have been committed since the verdict. A derived query that throws has been given a bad argument.
-        boolean excused = outcome.thrown() != null && (plan.derived() || Outages.explain(outcome.thrown()));
+        boolean excused = thrown != null && (plan.derived() || Outages.explain(thrown));
         if (!excused && guarded.areAbsent(keys, null)) {
             differences.addAndGet(shadow ? 1 : 0);
             probation.fail("for an absent key it gave a result that the guard cannot make");

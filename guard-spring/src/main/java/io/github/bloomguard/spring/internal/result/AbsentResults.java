@@ -64,6 +64,19 @@ public final class AbsentResults {
         return future && outcome.value() != null && FutureResult.completionOf(outcome) == null;
     }
 
+    /** Runs an action once a {@linkplain #isPending pending} outcome has completed. The future's own result is unaffected. */
+    public void whenComplete(Outcome outcome, Runnable action) {
+        if (outcome.value() instanceof CompletableFuture<?> stage) {
+            var unused = stage.whenComplete((value, thrown) -> action.run());
+        }
+    }
+
+    /** Returns what a method has thrown, or what its future has failed with, or null. */
+    public @Nullable Throwable failureOf(Outcome outcome) {
+        Outcome completed = future ? FutureResult.completionOf(outcome) : null;
+        return (completed != null ? completed : outcome).thrown();
+    }
+
     /** Returns the absent result that gives this outcome, or null if none does. */
     public @Nullable AbsentResult find(Outcome outcome, Call call) {
         Outcome completed = future ? FutureResult.completionOf(outcome) : null;
