@@ -3,6 +3,7 @@ package io.github.bloomguard.spring.internal.data;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.spring.internal.plan.QueryDescription;
 import io.github.bloomguard.spring.internal.plan.QueryDescription.Condition;
+import io.github.bloomguard.spring.internal.plan.QueryDescription.Equality;
 import io.github.bloomguard.spring.internal.plan.QueryDescription.Unusable;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -44,15 +45,24 @@ public final class DerivedQuery {
                     + " Split it into one method for each key.");
         }
         List<Condition> conditions = new ArrayList<>();
+        boolean converts = false;
         int bound = 0;
         for (Part part : tree.getParts()) {
             String path = pathOf(part);
-            if (part.getType() == Part.Type.SIMPLE_PROPERTY || part.getType() == Part.Type.IN) {
+            List<Condition> compared = List.of();
+            if (part.getNumberOfArguments() > 0) {
                 int parameter =
                         query.getParameters().getBindableParameter(bound).getIndex();
+                Class<?> argument = method.keyType(parameter);
                 boolean ignoresCase = part.shouldIgnoreCase() != Part.IgnoreCaseType.NEVER;
-                conditions.addAll(
-                        attributes.conditionsOf(new Compared(path, parameter, method.keyType(parameter), ignoresCase)));
+                compared = attributes.conditionsOf(new Compared(path, parameter, argument, ignoresCase));
+                // Each value of an enum or a flag is proved by itself.
+                converts |= !argument.isEnum()
+                        && argument != Boolean.class
+                        && compared.stream().anyMatch(each -> each instanceof Equality column && column.custom());
+            }
+            if (part.getType() == Part.Type.SIMPLE_PROPERTY || part.getType() == Part.Type.IN) {
+                conditions.addAll(compared);
             } else {
                 conditions.add(new Unusable("the condition on '" + path + "' is "
                         + part.getType().name()
@@ -64,7 +74,11 @@ public final class DerivedQuery {
             throw new GuardException("the query has no condition. Guard a method that looks rows up by a key.");
         }
         return new QueryDescription(
-                dataSource, conditions, true, method.absent(tree.isCountProjection(), tree.isExistsProjection()));
+                dataSource,
+                conditions,
+                true,
+                method.absent(tree.isCountProjection(), tree.isExistsProjection()),
+                converts);
     }
 
     /** By reflection, since {@code PropertyPath} is in another package from Spring Data 4 on. */

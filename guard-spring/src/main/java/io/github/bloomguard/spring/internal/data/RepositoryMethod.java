@@ -73,7 +73,8 @@ public record RepositoryMethod(
                     dataSource,
                     attributes.id(keyType(0)),
                     true,
-                    absent(false, method().getName().equals("existsById")));
+                    absent(false, method().getName().equals("existsById")),
+                    false);
         }
         boolean namesKey = !declaration.annotation().table().isEmpty();
         if (inherited && !byId && !namesKey) {

@@ -41,11 +41,14 @@ record AggregateTable(RelationalPersistentEntity<?> entity, JdbcConverter conver
                     + " it can differ from call to call. Declare a guard for each table by properties instead."));
         }
         Class<?> stored = ClassUtils.resolvePrimitiveIfNecessary(converter.getColumnType(property));
+        boolean converted = SpringDataJdbc.converts(converter, compared.argument());
         return List.of(new Equality(
                 entity.getQualifiedTableName().toSql(names),
                 property.getColumnName().toSql(names),
                 compared.parameter(),
-                stored == compared.argument() && !SpringDataJdbc.converts(converter, compared.argument()),
+                stored == compared.argument() && !converted,
+                // Spring Data has converters of its own for these.
+                converted && !compared.argument().getPackageName().equals("java.time"),
                 compared.ignoresCase()));
     }
 

@@ -94,6 +94,7 @@ record HibernatePaths(EntityPersister persister) implements DerivedQuery.Attribu
                         column.getSelectionExpression(),
                         compared.parameter(),
                         plain,
+                        new HibernateColumn(column).isCustom(),
                         compared.ignoresCase());
     }
 

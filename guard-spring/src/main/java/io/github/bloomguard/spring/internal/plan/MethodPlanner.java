@@ -68,17 +68,21 @@ public record MethodPlanner(
                 database,
                 key,
                 results,
-                obstacle(declaration.method(), returned.toClass(), route, key, derived),
+                obstacle(declaration.method(), returned.toClass(), route, key, query),
                 derived,
                 query == null ? null : query.absent());
     }
 
-    private @Nullable String obstacle(Method method, Class<?> returned, Route route, Key key, boolean derived) {
+    private @Nullable String obstacle(
+            Method method, Class<?> returned, Route route, Key key, @Nullable QueryDescription query) {
         if (!route.direct()) {
             return "its connections may come through a data source that is not known to change nothing";
         }
         if (!key.isReadable()) {
             return "its key is converted, or is of another type than its column";
+        }
+        if (query != null && query.converts()) {
+            return "a converter handles one of its arguments, and may reject it";
         }
         if (!AbsentResults.isComparable(returned)) {
             return "its " + returned.getSimpleName() + " may run its query after the method has returned";
@@ -91,6 +95,7 @@ public record MethodPlanner(
                 return "it is handed its own " + parameter.getSimpleName();
             }
         }
+        boolean derived = query != null && query.derived();
         return frameworks.stream()
                 .map(framework -> framework.obstacle(
                         dataSource -> dataSources.mayLeadTo(dataSource, route.plugin()), derived ? null : key))

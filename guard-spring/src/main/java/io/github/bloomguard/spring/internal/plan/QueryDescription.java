@@ -12,16 +12,18 @@ import org.jspecify.annotations.Nullable;
  * @param conditions the equalities that its name stands for; empty if the declaration must name the key
  * @param derived whether the framework makes the query from these conditions, so that nothing can change the key
  * @param absent what such a query gives when no row matches; null if that must be seen first
+ * @param converts whether a converter of the application's handles an argument, and so may reject one value of many
  */
 public record QueryDescription(
         @Nullable DataSource dataSource,
         List<Condition> conditions,
         boolean derived,
-        @Nullable Outcome absent) {
+        @Nullable Outcome absent,
+        boolean converts) {
 
     /** Describes a query that the user wrote. */
     public static QueryDescription written(@Nullable DataSource dataSource, List<Condition> conditions) {
-        return new QueryDescription(dataSource, conditions, false, null);
+        return new QueryDescription(dataSource, conditions, false, null, false);
     }
 
     /** One part of a query. */
@@ -32,8 +34,10 @@ public record QueryDescription(
      * equality for each column, all on the same parameter.
      *
      * @param plain whether the argument is bound as it is
+     * @param custom whether code or SQL of the application's handles it
      */
-    public record Equality(String table, String column, int parameter, boolean plain, boolean ignoresCase)
+    public record Equality(
+            String table, String column, int parameter, boolean plain, boolean custom, boolean ignoresCase)
             implements Condition {}
 
     /** A part that cannot be a key, with the cause and the fix. */
