@@ -89,7 +89,7 @@ public final class HibernateHook implements Hook, BeanPostProcessor {
                 && !PLAIN.matcher(write).matches()
                 && Names.mayName(column.getContainingTableExpression(), key.table())
                 && key.columns().stream().anyMatch(name -> Names.mayName(column.getSelectionExpression(), name))) {
-            throw new GuardException("Hibernate writes " + key + " as " + write
+            throw new GuardException("Hibernate writes " + key + " as " + write + " (see its @ColumnTransformer)"
                     + ", so the application cannot report its keys. Use database hooks for this guard.");
         }
     }
