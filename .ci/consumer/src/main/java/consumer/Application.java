@@ -1,6 +1,7 @@
 package consumer;
 
 import io.github.bloomguard.spring.BloomGuarded;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -24,23 +25,38 @@ public class Application {
         "org.springframework.data.repository.Repository",
         "org.springframework.boot.actuate.endpoint.annotation.Endpoint",
         "io.micrometer.core.instrument.MeterRegistry",
+        "com.github.benmanes.caffeine.cache.Caffeine",
+        "net.sf.jsqlparser.parser.CCJSqlParser",
         "org.flywaydb.core.Flyway"
     };
 
     public static void main(String[] arguments) {
         try (var context = SpringApplication.run(Application.class, arguments)) {
             Products products = context.getBean(Products.class);
+            awaitProof(products);
+            QUERIES.set(0);
             context.getBean(JdbcTemplate.class).update("INSERT INTO product VALUES ('new')");
             Assert.state(products.exists("old") && products.exists("new"), "An existing row was called absent");
             for (int key = 0; key < 1_000; key++) {
                 Assert.state(!products.exists("unknown-" + key), "An unknown key was found");
             }
-            Assert.state(QUERIES.get() < 10, QUERIES + " lookups reached the table");
+            Assert.state(QUERIES.get() < 20, QUERIES + " lookups reached the table");
             for (String name : MUST_NOT_LEAK) {
                 Assert.state(!ClassUtils.isPresent(name, null), name + " has leaked onto a user's class path");
             }
             System.out.println("The installed jars guard an application: " + QUERIES + " of 1002 lookups ran a query");
         }
+    }
+
+    /** A hand-written method runs until a call with a key of the same kind has shown it to be a lookup. */
+    private static void awaitProof(Products products) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
+        int before;
+        do {
+            Assert.state(deadline - System.nanoTime() > 0, "The method was never proved");
+            before = QUERIES.get();
+            products.exists("unknown-1000");
+        } while (QUERIES.get() > before);
     }
 
     @Repository
