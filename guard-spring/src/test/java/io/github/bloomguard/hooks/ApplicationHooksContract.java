@@ -26,8 +26,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.awaitility.core.ConditionFactory;
 import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
 import org.junit.jupiter.api.AfterAll;
@@ -44,6 +46,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** What application hooks do on any database, for a user who can only read and write rows. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ApplicationHooksContract {
+    private static final long ABSENT = 999_999;
+
     final List<String> warnings = Collections.synchronizedList(new ArrayList<>());
     private ConfigurableApplicationContext app;
     private BloomGuards guards;
@@ -82,6 +86,9 @@ abstract class ApplicationHooksContract {
         carts = app.getBean(Shop.Carts.class);
         notes = app.getBean(Shop.Notes.class);
         transaction = new TransactionTemplate(app.getBean(PlatformTransactionManager.class));
+        // Until a lookup has been seen to find nothing it always runs, and so would find a row that the hooks have
+        // missed.
+        assertAllStopAbsentKeys();
     }
 
     @AfterAll
@@ -105,19 +112,48 @@ abstract class ApplicationHooksContract {
         settle();
         assertThat(guards.statuses().stream().map(status -> status.rebuilds()).toList())
                 .isEqualTo(before);
-        assertThat(List.of(
-                        passes.bookId(-1),
-                        passes.shelf("no"),
-                        passes.chapterOf(-1),
-                        passes.tag("no"),
-                        passes.link(-1, -1),
-                        passes.cartId(-1),
-                        passes.owner("no"),
-                        passes.line(-1, "no"),
-                        passes.slot(-1),
-                        passes.note("no"),
-                        passes.noteId(-1)))
-                .containsOnly(false);
+        assertAllStopAbsentKeys();
+    }
+
+    private void assertAllStopAbsentKeys() {
+        List.<BooleanSupplier>of(
+                        () -> passes.bookId(ABSENT),
+                        () -> passes.shelf("no"),
+                        () -> passes.price(BigDecimal.TEN),
+                        () -> passes.chapterOf(ABSENT),
+                        () -> passes.link(ABSENT, ABSENT),
+                        () -> passes.cartId(ABSENT),
+                        () -> passes.owner("no"),
+                        () -> passes.line(ABSENT, "no"),
+                        () -> passes.slot(ABSENT),
+                        () -> passes.sign("no"),
+                        () -> passes.note("no"),
+                        () -> passes.noteId(ABSENT))
+                .forEach(this::assertStops);
+        // The entities convert these keys.
+        assertStopsAtStatement("book_tag-tag", () -> passes.tag("no"));
+        assertStopsAtStatement("book-day_name", () -> books.existsByDayName(DayOfWeek.MONDAY));
+        assertStopsAtStatement(
+                "slot-month_number", () -> app.getBean(Shop.Slots.class).existsByMonthNumber(Month.JUNE));
+    }
+
+    private void assertStopsAtStatement(String guard, BooleanSupplier absent) {
+        long before = guards.status(guard).orElseThrow().endedAtStatement();
+        soon().until(() ->
+                !absent.getAsBoolean() && guards.status(guard).orElseThrow().endedAtStatement() > before);
+    }
+
+    private static ConditionFactory soon() {
+        return await().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2));
+    }
+
+    /** Probation, or the sample that is watched after it, rightly lets any one call run. */
+    private void assertStops(BooleanSupplier absent) {
+        soon().until(() -> {
+            int before = passes.calls();
+            assertThat(absent.getAsBoolean()).isFalse();
+            return passes.calls() == before;
+        });
     }
 
     @Test
@@ -184,7 +220,7 @@ abstract class ApplicationHooksContract {
         assertThat(passes.sign("OUT")).isTrue();
         settle();
         assertThat(passes.sign("OUT")).isTrue();
-        assertThat(passes.sign("out")).isFalse();
+        assertStops(() -> passes.sign("out"));
     }
 
     private void stateless(Consumer<StatelessSession> work) {
@@ -231,7 +267,7 @@ abstract class ApplicationHooksContract {
         assertThat(passes.note("secret")).isTrue();
         settle();
         assertThat(passes.note("secret")).isTrue();
-        assertThat(passes.note("no")).isFalse();
+        assertStops(() -> passes.note("no"));
     }
 
     @Test

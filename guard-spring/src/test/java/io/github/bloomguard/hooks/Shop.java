@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.hibernate.annotations.SQLInsert;
@@ -197,80 +198,95 @@ class Shop {
         void replaceLines(long cart, String sku);
     }
 
-    /** Each answers true unless its guard stops the call. */
     static class Finders {
+        private final JdbcTemplate jdbc;
+        private final AtomicInteger calls = new AtomicInteger();
+
+        Finders(DataSource dataSource) {
+            this.jdbc = new JdbcTemplate(dataSource);
+        }
+
+        public int calls() {
+            return calls.get();
+        }
+
+        private boolean has(String rows, Object... key) {
+            calls.incrementAndGet();
+            return !jdbc.queryForList("SELECT 1 FROM " + rows, key).isEmpty();
+        }
+
         @BloomGuarded(table = "book", column = "id")
         public boolean bookId(long id) {
-            return true;
+            return has("book WHERE id = ?", id);
         }
 
         @BloomGuarded(table = "book", column = "shelf")
         public boolean shelf(String shelf) {
-            return true;
+            return has("book WHERE shelf = ?", shelf);
         }
 
         @BloomGuarded(table = "book", column = "price")
         public boolean price(BigDecimal price) {
-            return true;
+            return has("book WHERE price = ?", price);
         }
 
         @BloomGuarded(table = "chapter", column = "book_id")
         public boolean chapterOf(long book) {
-            return true;
+            return has("chapter WHERE book_id = ?", book);
         }
 
         @BloomGuarded(table = "book_tag", column = "tag")
         public boolean tag(String tag) {
-            return true;
+            return has("book_tag WHERE tag = ?", tag);
         }
 
         @BloomGuarded(
                 table = "book_link",
                 column = {"book_id", "other_id"})
         public boolean link(long book, long other) {
-            return true;
+            return has("book_link WHERE book_id = ? AND other_id = ?", book, other);
         }
 
         @BloomGuarded(table = "cart", column = "id")
         public boolean cartId(long id) {
-            return true;
+            return has("cart WHERE id = ?", id);
         }
 
         @BloomGuarded(table = "cart", column = "owner_name")
         public boolean owner(String name) {
-            return true;
+            return has("cart WHERE owner_name = ?", name);
         }
 
         @BloomGuarded(
                 table = "line",
                 column = {"cart", "sku"})
         public boolean line(long cart, String sku) {
-            return true;
+            return has("line WHERE cart = ? AND sku = ?", cart, sku);
         }
 
         @BloomGuarded(table = "note", column = "id")
         public boolean noteId(long id) {
-            return true;
+            return has("note WHERE id = ?", id);
         }
 
         @BloomGuarded(table = "note", column = "code")
         public boolean note(String code) {
-            return true;
+            return has("note WHERE code = ?", code);
         }
 
         @BloomGuarded(table = "slot", column = "id")
         public boolean slot(long id) {
-            return true;
+            return has("slot WHERE id = ?", id);
         }
 
         @BloomGuarded(table = "sign", column = "label")
         public boolean sign(String label) {
-            return true;
+            return has("sign WHERE label = ?", label);
         }
 
         @BloomGuarded(table = "idle", column = "code")
         public boolean idle(String code) {
-            return true;
+            return has("idle WHERE code = ?", code);
         }
     }
 

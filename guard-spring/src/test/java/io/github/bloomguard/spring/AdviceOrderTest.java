@@ -8,6 +8,7 @@ import jakarta.validation.constraints.Size;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,26 +40,36 @@ class AdviceOrderTest {
 
     @Validated
     static class Finders {
-        @BloomGuarded(table = "item", column = "code")
-        @PreAuthorize("hasRole('ADMIN')")
-        public boolean secured(String code) {
-            return true;
+        private final Items items;
+
+        Finders(DataSource dataSource) {
+            this.items = new Items(dataSource);
         }
 
         @BloomGuarded(table = "item", column = "code")
-        public boolean validated(@Size(max = 4) String code) {
-            return true;
+        @PreAuthorize("hasRole('ADMIN')")
+        public boolean secured(String code) {
+            return items.exists(code);
+        }
+
+        @BloomGuarded(table = "item", column = "code")
+        public boolean validated(@Size(min = 3, max = 4) String code) {
+            return items.exists(code);
         }
 
         @BloomGuarded(table = "item", column = "code")
         public Map<String, String> validatedMany(@Size(max = 1) List<String> codes) {
-            return Map.of();
+            return codes.stream().filter(items::exists).collect(Collectors.toMap(code -> code, code -> code));
         }
 
         @BloomGuarded(table = "item", column = "code")
         @Transactional
         public boolean transactional(String code) {
-            return true;
+            return items.exists(code);
+        }
+
+        public int lookups() {
+            return items.calls();
         }
     }
 
@@ -92,23 +103,45 @@ class AdviceOrderTest {
 
     @Test
     void securityComesFirst() {
-        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("user", "", "ROLE_USER"));
+        signIn("ROLE_ADMIN");
+        assertEndsBeforeMethod(() -> assertThat(finders.secured("no")).isFalse());
+        signIn("ROLE_USER");
         assertThatThrownBy(() -> finders.secured("no")).isInstanceOf(AccessDeniedException.class);
-        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("user", "", "ROLE_ADMIN"));
-        assertThat(finders.secured("no")).isFalse();
+    }
+
+    private static void signIn(String role) {
+        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("user", "", role));
+    }
+
+    private static void assertEndsBeforeMethod(Runnable call) {
+        assertThat(Wire.soon(() -> {
+                    int before = finders.lookups();
+                    call.run();
+                    return finders.lookups() == before;
+                }))
+                .as("ends before the method")
+                .isTrue();
     }
 
     @Test
     void absentKeysAreValidated() {
-        assertThat(finders.validated("no")).isFalse();
+        assertEndsBeforeMethod(() -> assertThat(finders.validated("none")).isFalse());
+        assertThatThrownBy(() -> finders.validated("no")).isInstanceOf(ConstraintViolationException.class);
         assertThatThrownBy(() -> finders.validated("too long")).isInstanceOf(ConstraintViolationException.class);
-        assertThatThrownBy(() -> finders.validatedMany(List.of("here", "no")))
-                .isInstanceOf(ConstraintViolationException.class);
+        assertEndsBeforeMethod(
+                () -> assertThat(finders.validatedMany(List.of("no"))).isEmpty());
+        for (String other : List.of("here", "ni")) {
+            assertThatThrownBy(() -> finders.validatedMany(List.of(other, "no")))
+                    .isInstanceOf(ConstraintViolationException.class);
+        }
     }
 
     @Test
     void anAbsentKeyBeginsNoTransaction() {
-        finders.transactional("no");
+        assertEndsBeforeMethod(() -> {
+            TRANSACTIONS.set(0);
+            finders.transactional("no");
+        });
         assertThat(TRANSACTIONS).hasValue(0);
         finders.transactional("here");
         assertThat(TRANSACTIONS).hasValue(1);
@@ -126,8 +159,16 @@ class AdviceOrderTest {
     }
 
     @Test
-    void refusesSecurityThatWouldBeSkipped() {
-        assertThat(Apps.refusal(() -> Apps.items(LateSecurity.class)))
-                .contains("Finders.secured(", "security runs after the guard", "@EnableMethodSecurity");
+    void securityThatRunsAfterTheGuardSeesEveryCall() {
+        try (var app = Apps.items(LateSecurity.class)) {
+            Finders late = app.getBean(Finders.class);
+            signIn("ROLE_ADMIN");
+            assertThat(Wire.isSoonSparedBy(() -> assertThat(late.secured("no")).isFalse()))
+                    .isTrue();
+            assertThat(late.secured("here")).isTrue();
+            signIn("ROLE_USER");
+            assertThatThrownBy(() -> late.secured("no")).isInstanceOf(AccessDeniedException.class);
+            Apps.assertLeftToPlugin(app, "Finders.secured(", "security runs after the guard");
+        }
     }
 }

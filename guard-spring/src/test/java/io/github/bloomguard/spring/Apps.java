@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -31,9 +32,22 @@ import org.springframework.orm.jpa.SharedEntityManagerCreator;
 final class Apps {
     private Apps() {}
 
+    /** Hibernate for {@link #repository}. A context wraps its pool only if it declares a guard, so this one does. */
+    static ConfigurableApplicationContext hibernate(Class<?> configuration, String... properties) {
+        return boot(
+                configuration,
+                Stream.concat(
+                                Stream.of(
+                                        "bloom-guard.guards.other.table=product",
+                                        "bloom-guard.guards.other.column=public_id"),
+                                Stream.of(properties))
+                        .toArray(String[]::new));
+    }
+
     /** A whole Boot application, with the entities and top-level repositories of this package. */
     static ConfigurableApplicationContext boot(Class<?> configuration, String... properties) {
         return new SpringApplicationBuilder(Boot.class, configuration)
+                .initializers(context -> context.getBeanFactory().addBeanPostProcessor(Wire.TAP))
                 .run(Arrays.stream(properties).map(property -> "--" + property).toArray(String[]::new));
     }
 
@@ -46,6 +60,7 @@ final class Apps {
             values.put(property.substring(0, property.indexOf('=')), property.substring(property.indexOf('=') + 1));
         }
         context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", values));
+        context.getBeanFactory().addBeanPostProcessor(Wire.TAP);
         context.register(BloomGuardAutoConfiguration.class);
         setUp.accept(context);
         if (!values.containsKey("spring.aop.proxy-target-class")) {
@@ -68,20 +83,23 @@ final class Apps {
 
     /** A small context with one repository or bean, on the parent's Hibernate. */
     @SuppressWarnings({"unchecked", "rawtypes"})
-    static AnnotationConfigApplicationContext repository(ApplicationContext parent, Class<?> type) {
-        return small(context -> {
-            context.setParent(parent);
-            if (!Repository.class.isAssignableFrom(type)) {
-                context.register(type);
-                return;
-            }
-            context.registerBean("repository", JpaRepositoryFactoryBean.class, () -> {
-                JpaRepositoryFactoryBean factory = new JpaRepositoryFactoryBean(type);
-                factory.setEntityManager(SharedEntityManagerCreator.createSharedEntityManager(
-                        parent.getBean(EntityManagerFactory.class)));
-                return factory;
-            });
-        });
+    static AnnotationConfigApplicationContext repository(
+            ApplicationContext parent, Class<?> type, String... properties) {
+        return small(
+                context -> {
+                    context.setParent(parent);
+                    if (!Repository.class.isAssignableFrom(type)) {
+                        context.register(type);
+                        return;
+                    }
+                    context.registerBean("repository", JpaRepositoryFactoryBean.class, () -> {
+                        JpaRepositoryFactoryBean factory = new JpaRepositoryFactoryBean(type);
+                        factory.setEntityManager(SharedEntityManagerCreator.createSharedEntityManager(
+                                parent.getBean(EntityManagerFactory.class)));
+                        return factory;
+                    });
+                },
+                properties);
     }
 
     static HikariDataSource itemDatabase() {
@@ -89,7 +107,7 @@ final class Apps {
     }
 
     static HikariDataSource itemDatabaseAt(String url) {
-        HikariDataSource pool = new HikariDataSource();
+        HikariDataSource pool = Wire.tap(new HikariDataSource());
         pool.setJdbcUrl(url);
         pool.setUsername("sa");
         pool.setMaximumPoolSize(3);
@@ -108,6 +126,20 @@ final class Apps {
         return context.getBean(BloomGuards.class).statuses().stream()
                 .map(GuardReport::name)
                 .toList();
+    }
+
+    static Stream<GuardReport.Method> methods(ApplicationContext context) {
+        return context.getBean(BloomGuards.class).statuses().stream().flatMap(guard -> guard.methods().stream());
+    }
+
+    /** Requires the status to say that the method with this text in its name is left to the plugin, and why. */
+    static void assertLeftToPlugin(ApplicationContext context, String name, String reason) {
+        assertThat(methods(context).filter(method -> method.name().contains(name)))
+                .singleElement()
+                .satisfies(method -> {
+                    assertThat(method.answered()).isEqualTo(GuardReport.Answered.AT_STATEMENT);
+                    assertThat(method.reason()).contains(reason);
+                });
     }
 
     @EnableAutoConfiguration

@@ -17,6 +17,7 @@ import org.mybatis.spring.mapper.MapperFactoryBean;
 import org.mybatis.spring.transaction.SpringManagedTransactionFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -69,9 +70,16 @@ class BloomWriteTest {
     }
 
     static class TwoDatabases {
+        private final JdbcTemplate second;
+
+        TwoDatabases(@Qualifier("second") DataSource second) {
+            this.second = new JdbcTemplate(second);
+        }
+
         @BloomGuarded(table = "item", column = "code", dataSource = "second")
-        public boolean passes(String code) {
-            return true;
+        public boolean exists(String code) {
+            return !second.queryForList("SELECT 1 FROM item WHERE code = ?", code)
+                    .isEmpty();
         }
 
         @BloomWrite(table = "item", column = "code", dataSource = "first")
@@ -135,8 +143,8 @@ class BloomWriteTest {
     void aWriteThatBeganBeforeTheGuardsIsWaitedFor() {
         try (var app = start(APPLICATION, Adds.class, Early.class)) {
             app.getBean(Early.class).committed.join();
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             assertThat(app.getBean(Items.class).exists("early")).isTrue();
-            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
             assertThat(new JdbcTemplate(app.getBean(DataSource.class))
                             .queryForList("SELECT * FROM information_schema.triggers"))
                     .isEmpty();
@@ -151,6 +159,7 @@ class BloomWriteTest {
     void aKeyThatTheMethodChangesInItsArgumentIsFoundAtOnce() {
         try (var app = start(APPLICATION, Unsettled.class)) {
             Items items = app.getBean(Items.class);
+            assertThat(Items.isStopped(items)).isTrue();
             var code = new AtomicReference<>("draft");
             app.getBean(Unsettled.class).add(code, () -> {
                 code.set("final");
@@ -159,8 +168,7 @@ class BloomWriteTest {
             });
             assertThat(items.exists("final")).isTrue();
             app.getBean(Unsettled.class)
-                    .addFixed(
-                            "fixed", () -> assertThat(Items.goesThrough(items)).isFalse());
+                    .addFixed("fixed", () -> assertThat(Items.isStopped(items)).isTrue());
         }
     }
 
@@ -168,12 +176,13 @@ class BloomWriteTest {
     void aFuturesKeyIsFoundBeforeAndAfterItCompletes() {
         try (var app = start(APPLICATION, Unsettled.class)) {
             Items items = app.getBean(Items.class);
+            assertThat(Items.isStopped(items)).isTrue();
             var written = app.getBean(Unsettled.class).addLater(new CompletableFuture<>());
             insert(app, "later");
             assertThat(items.exists("later")).isTrue();
             written.complete("later");
             assertThat(items.exists("later")).isTrue();
-            assertThat(Items.goesThrough(items)).isFalse();
+            assertThat(Items.isStopped(items)).isTrue();
         }
     }
 
@@ -197,9 +206,10 @@ class BloomWriteTest {
                     context.register(Items.class);
                 },
                 APPLICATION)) {
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             app.getBean(Mapper.class).add("mapped");
             assertThat(app.getBean(Items.class).exists("mapped")).isTrue();
-            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
         }
     }
 
@@ -215,8 +225,8 @@ class BloomWriteTest {
             TwoDatabases both = app.getBean(TwoDatabases.class);
             both.addToFirst("one");
             both.addToSecond("two");
-            assertThat(both.passes("one")).isFalse();
-            assertThat(both.passes("two")).isTrue();
+            assertThat(Wire.isSoonSparedBy(() -> both.exists("one"))).isTrue();
+            assertThat(Wire.isAlwaysUsedBy(() -> both.exists("two"))).isTrue();
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -20,6 +21,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -45,10 +47,10 @@ class DataSourceTest {
         });
     }
 
-    private static boolean goesThroughIn(DataSource transactional, int isolation, Items items) {
+    private static boolean in(DataSource transactional, int isolation, BooleanSupplier test) {
         TransactionTemplate transaction = new TransactionTemplate(new DataSourceTransactionManager(transactional));
         transaction.setIsolationLevel(isolation);
-        return transaction.execute(status -> Items.goesThrough(items));
+        return transaction.execute(status -> test.getAsBoolean());
     }
 
     static Stream<Function<HikariDataSource, DataSource>> wrappers() {
@@ -64,10 +66,10 @@ class DataSourceTest {
         try (var app = wrapped(wrap)) {
             Items items = app.getBean(Items.class);
             DataSource dataSource = app.getBean("dataSource", DataSource.class);
-            assertThat(Items.goesThrough(items)).isFalse();
-            assertThat(goesThroughIn(dataSource, TransactionDefinition.ISOLATION_DEFAULT, items))
-                    .isFalse();
-            assertThat(goesThroughIn(dataSource, TransactionDefinition.ISOLATION_SERIALIZABLE, items))
+            assertThat(Items.isStopped(items)).isTrue();
+            assertThat(in(dataSource, TransactionDefinition.ISOLATION_DEFAULT, () -> Items.isStopped(items)))
+                    .isTrue();
+            assertThat(in(dataSource, TransactionDefinition.ISOLATION_SERIALIZABLE, () -> Items.goesThrough(items)))
                     .isTrue();
         }
     }
@@ -77,6 +79,7 @@ class DataSourceTest {
         try (var app = Apps.items(Items.class)) {
             DataSource dataSource = app.getBean(DataSource.class);
             new TransactionTemplate(new DataSourceTransactionManager(dataSource)).executeWithoutResult(status -> {
+                assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
                 new JdbcTemplate(dataSource)
                         .execute("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ");
                 assertThat(Items.goesThrough(app.getBean(Items.class))).isTrue();
@@ -85,20 +88,31 @@ class DataSourceTest {
     }
 
     @Test
-    void aTransactionWhoseConnectionCannotBeSeenGoesThrough() {
+    void aTransactionWhoseConnectionCannotBeSeenIsLeftToThePlugin() {
         try (var app = Apps.items(Items.class);
                 var other = Apps.itemDatabase()) {
-            assertThat(goesThroughIn(other, TransactionDefinition.ISOLATION_DEFAULT, app.getBean(Items.class)))
+            Items items = app.getBean(Items.class);
+            assertThat(in(
+                            app.getBean(DataSource.class),
+                            TransactionDefinition.ISOLATION_DEFAULT,
+                            () -> Items.isStopped(items)))
+                    .isTrue();
+            assertThat(Wire.always(() -> in(
+                            other,
+                            TransactionDefinition.ISOLATION_DEFAULT,
+                            () -> Wire.isSparedBy(
+                                    () -> assertThat(Items.runs(items)).isTrue()))))
                     .isTrue();
         }
     }
 
     @Test
-    void aBoundSessionOfAnUnknownKindGoesThrough() {
+    void aBoundSessionOfAnUnknownKindIsLeftToThePlugin() {
         try (var app = Apps.items(Items.class)) {
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             TransactionSynchronizationManager.bindResource("batch", new Object());
             try {
-                assertThat(Items.goesThrough(app.getBean(Items.class))).isTrue();
+                assertThat(Items.isStoppedAtStatement(app.getBean(Items.class))).isTrue();
             } finally {
                 TransactionSynchronizationManager.unbindResource("batch");
             }
@@ -119,7 +133,7 @@ class DataSourceTest {
             new JdbcTemplate(app.getBean(HikariDataSource.class))
                     .execute("create schema tenant; create table tenant.item(code varchar) as select 'theirs'");
             Items items = app.getBean(Items.class);
-            assertThat(Items.goesThrough(items)).isFalse();
+            assertThat(Items.goesThrough(items)).isTrue();
             switched.set(true);
             assertThat(items.exists("theirs")).isTrue();
         }
@@ -139,19 +153,24 @@ class DataSourceTest {
     }
 
     @Test
-    void enforcesInATransactionBehindAProxyThatForwardsEquals() {
+    void enforcesInATransactionBehindAProxyThatForwardsEqualsOnceItIsVouchedFor() {
         try (var pool = Apps.itemDatabase();
-                var app = Apps.small(context -> {
-                    context.registerBean(
-                            DataSource.class, () -> noting(DataSource.class, pool, new CopyOnWriteArrayList<>()));
-                    context.register(Items.class);
-                })) {
-            assertThat(goesThroughIn(
+                var app = hidden(pool, ItemsOnWrapper.class)) {
+            assertThat(in(
                             app.getBean(DataSource.class),
                             TransactionDefinition.ISOLATION_DEFAULT,
-                            app.getBean(Items.class)))
-                    .isFalse();
+                            () -> Items.isStopped(app.getBean(Items.class))))
+                    .isTrue();
         }
+    }
+
+    /** The only data source is a proxy, and the pool behind it is no bean. */
+    private static AnnotationConfigApplicationContext hidden(DataSource pool, Class<?> bean) {
+        return Apps.small(context -> {
+            context.registerBean(
+                    "dataSource", DataSource.class, () -> noting(DataSource.class, pool, new CopyOnWriteArrayList<>()));
+            context.register(bean);
+        });
     }
 
     /** Notes each borrowing, and each call on a borrowed connection. */
@@ -172,22 +191,38 @@ class DataSourceTest {
     @Test
     void aWrapperThatLeavesConnectionsAloneNeedsNoneForAnAbsentKey() {
         try (var app = wrapped(pool -> new DelegatingDataSource(pool) {})) {
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             app.getBean(HikariDataSource.class).close();
-            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
         }
     }
 
     @Test
-    void startUpSaysOnceWhatAWrapperCosts() {
+    void anyOtherWrapperIsLeftToThePluginAndTheStatusSaysSo() {
+        try (var app = wrapped(Noting::new)) {
+            assertThat(Items.isStoppedAtStatement(app.getBean(Items.class))).isTrue();
+            Apps.assertLeftToPlugin(app, "Items.exists(", "not known to change nothing");
+        }
+    }
+
+    @Test
+    void startUpWarnsOnceOnlyIfNoPoolCanBeFound() {
         Logger logger = Logger.getLogger(BloomGuards.class.getName());
         List<String> lines = new ArrayList<>();
         logger.setLevel(Level.INFO);
         logger.setFilter(line -> !lines.add(line.getMessage()));
-        try {
+        try (var pool = Apps.itemDatabase()) {
             wrapped(DelegatingDataSource::new).close();
-            assertThat(lines).isEmpty();
             wrapped(Noting::new).close();
-            assertThat(lines).singleElement().asString().contains("borrows one", "dataSource =");
+            assertThat(lines).isEmpty();
+            try (var app = hidden(pool, Items.class)) {
+                assertThat(Apps.guardNames(app)).isEmpty();
+                assertThat(Items.goesThrough(app.getBean(Items.class))).isTrue();
+            }
+            assertThat(lines)
+                    .singleElement()
+                    .asString()
+                    .contains("Items.exists(", "Expose the pool as a bean", "naming it in dataSource");
         } finally {
             logger.setFilter(null);
             logger.setLevel(null);
@@ -195,9 +230,16 @@ class DataSourceTest {
     }
 
     static class OnPool {
+        private final JdbcTemplate jdbc;
+
+        OnPool(DataSource dataSource) {
+            this.jdbc = new JdbcTemplate(dataSource);
+        }
+
         @BloomGuarded(table = "product", column = "sku", dataSource = "pool")
         public boolean exists(String sku) {
-            return true;
+            return !jdbc.queryForList("select 1 from product where sku = ?", sku)
+                    .isEmpty();
         }
     }
 
@@ -220,24 +262,27 @@ class DataSourceTest {
     }
 
     @Test
-    void namingThePoolSparesTheWrappersConnections() {
-        try (var hibernate = Apps.boot(WrappedPool.class, "spring.jpa.hibernate.ddl-auto=create")) {
-            List<String> calls = hibernate.getBean(Noting.class).calls;
+    void aLookupThroughAWrapperOfTheNamedPoolBorrowsNothing() {
+        try (var hibernate = Apps.hibernate(WrappedPool.class, "spring.jpa.hibernate.ddl-auto=create")) {
             try (var app = Apps.repository(hibernate, ProductsOnPool.class)) {
-                calls.clear();
-                assertThat(app.getBean(ProductsOnPool.class).existsBySku("no")).isFalse();
-                assertThat(calls).isEmpty();
+                assertThat(Wire.isSoonSparedBy(() -> assertThat(
+                                        app.getBean(ProductsOnPool.class).existsBySku("no"))
+                                .isFalse()))
+                        .isTrue();
+                Apps.assertLeftToPlugin(app, "existsBySku(", "not known to change nothing");
             }
             try (var app = Apps.repository(hibernate, OnPool.class)) {
-                calls.clear();
-                assertThat(app.getBean(OnPool.class).exists("no")).isFalse();
-                assertThat(calls).isEmpty();
+                assertThat(Wire.isSoonSparedBy(
+                                () -> assertThat(app.getBean(OnPool.class).exists("no"))
+                                        .isFalse()))
+                        .isTrue();
+                Apps.assertLeftToPlugin(app, "OnPool.exists(", "not known to change nothing");
             }
         }
     }
 
     @Test
-    void asksForTheIsolationOnceInEachTransaction() {
+    void knowsEachTransactionsIsolationWithoutAsking() {
         try (var app = wrapped(Noting::new)) {
             Noting dataSource = app.getBean("dataSource", Noting.class);
             Items items = app.getBean(Items.class);
@@ -245,59 +290,66 @@ class DataSourceTest {
             transaction.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
             dataSource.calls.clear();
             transaction.executeWithoutResult(outer -> {
-                assertThat(Items.goesThrough(items)).isFalse();
+                assertThat(Items.isStoppedAtStatement(items)).isTrue();
                 transaction.executeWithoutResult(inner -> {
                     new JdbcTemplate(dataSource)
                             .execute("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ");
                     assertThat(Items.goesThrough(items)).isTrue();
-                    assertThat(Items.goesThrough(items)).isTrue();
                 });
-                assertThat(Items.goesThrough(items)).isFalse();
+                assertThat(Wire.isSparedBy(() -> Items.runs(items))).isTrue();
             });
-            assertThat(dataSource.calls)
-                    .filteredOn("getTransactionIsolation"::equals)
-                    .hasSize(2);
+            assertThat(dataSource.calls).doesNotContain("getTransactionIsolation");
         }
     }
 
     @Test
-    void asksForTheDestinationOnceInEachTransaction() {
+    void knowsEachTransactionsDestinationWithoutAsking() {
         try (var app = wrapped(Noting::new)) {
             Noting dataSource = app.getBean("dataSource", Noting.class);
-            var transaction = new TransactionTemplate(new DataSourceTransactionManager(dataSource));
+            Items items = app.getBean(Items.class);
+            assertThat(Items.isStoppedAtStatement(items)).isTrue();
             dataSource.calls.clear();
             for (int i = 0; i < 2; i++) {
-                transaction.executeWithoutResult(status -> {
-                    assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
-                    assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
-                });
+                assertThat(Wire.isSparedBy(() -> in(
+                                dataSource,
+                                TransactionDefinition.ISOLATION_DEFAULT,
+                                () -> Items.runs(items) && Items.runs(items))))
+                        .isTrue();
             }
-            assertThat(dataSource.calls).filteredOn("getSchema"::equals).hasSize(2);
+            assertThat(dataSource.calls).doesNotContain("getSchema");
         }
     }
 
     static class ItemsOnPool {
+        private final JdbcTemplate jdbc;
+
+        ItemsOnPool(DataSource dataSource) {
+            this.jdbc = new JdbcTemplate(dataSource);
+        }
+
         @BloomGuarded(table = "item", column = "id", dataSource = "pool")
         public boolean exists(long id) {
-            return true;
+            return !jdbc.queryForList("select 1 from item where id = ?", id).isEmpty();
         }
     }
 
     @Test
-    void aGuardThatSkipsTheDestinationCheckDoesNotAnswerItForAnother() {
-        try (var pool = Apps.itemDatabase();
-                var app = Apps.small(context -> {
-                    context.registerBean("pool", HikariDataSource.class, () -> pool);
-                    context.registerBean("dataSource", Noting.class, () -> new Noting(pool));
-                    context.registerBean(ItemsOnWrapper.class, () -> new ItemsOnWrapper(context.getBean(Noting.class)));
-                    context.register(ItemsOnPool.class);
-                })) {
-            Noting dataSource = app.getBean(Noting.class);
+    void aChangeOfSchemaIsSeenWhicheverDataSourceAGuardNames() {
+        try (var app = Apps.small(context -> {
+            context.registerBean("pool", HikariDataSource.class, Apps::itemDatabase);
+            context.registerBean(
+                    "dataSource", DataSource.class, () -> new Noting(context.getBean("pool", DataSource.class)));
+            context.register(ItemsOnWrapper.class, ItemsOnPool.class);
+        })) {
+            DataSource dataSource = app.getBean("dataSource", DataSource.class);
+            assertThat(Wire.isSoonSparedBy(() -> app.getBean(ItemsOnPool.class).exists(404)))
+                    .isTrue();
+            assertThat(Items.isStoppedAtStatement(app.getBean(Items.class))).isTrue();
             new TransactionTemplate(new DataSourceTransactionManager(dataSource)).executeWithoutResult(status -> {
                 new JdbcTemplate(dataSource)
                         .execute("create schema tenant; set schema tenant;"
-                                + " create table item(code varchar) as select 'theirs'");
-                assertThat(app.getBean(ItemsOnPool.class).exists(404)).isFalse();
+                                + " create table item(id bigint, code varchar) as select 404, 'theirs'");
+                assertThat(app.getBean(ItemsOnPool.class).exists(404)).isTrue();
                 assertThat(app.getBean(Items.class).exists("theirs")).isTrue();
             });
         }
@@ -337,8 +389,13 @@ class DataSourceTest {
 
     @ParameterizedTest
     @MethodSource("routers")
-    void refusesADataSourceThatRoutes(Function<HikariDataSource, DataSource> wrap) {
-        assertThat(Apps.refusal(() -> wrapped(wrap))).contains("Items.exists(", "for each call", "same database");
+    void aDataSourceThatRoutesIsLeftToThePlugin(Function<HikariDataSource, DataSource> wrap) {
+        try (var app = wrapped(wrap)) {
+            Items items = app.getBean(Items.class);
+            assertThat(Items.isStoppedAtStatement(items)).isTrue();
+            assertThat(items.exists("here")).isTrue();
+            Apps.assertLeftToPlugin(app, "Items.exists(", "not known to change nothing");
+        }
     }
 
     static class Two {
@@ -357,14 +414,22 @@ class DataSourceTest {
     }
 
     static class Named {
+        private final Items first;
+        private final Items second;
+
+        Named(@Qualifier("first") DataSource first, @Qualifier("second") DataSource second) {
+            this.first = new Items(first);
+            this.second = new Items(second);
+        }
+
         @BloomGuarded(table = "item", column = "code", dataSource = "first")
         public boolean inFirst(String code) {
-            return true;
+            return first.exists(code);
         }
 
         @BloomGuarded(table = "item", column = "code", dataSource = "second")
         public boolean inSecond(String code) {
-            return true;
+            return second.exists(code);
         }
     }
 
@@ -375,12 +440,29 @@ class DataSourceTest {
     }
 
     @Test
-    void refusesOneNameForTwoBeansThatMayDiffer() {
-        assertThat(Apps.refusal(() -> Apps.small(context -> {
-                    context.register(Two.class, Named.class);
-                    context.registerBean("twin", Named.class);
-                })))
-                .contains("Named.inFirst(", "several beans");
+    void twoBeansOfOneClassAreProvedApart() {
+        try (var app = Apps.small(context -> {
+            context.register(Two.class);
+            context.registerBean("named", Named.class);
+            context.registerBean(
+                    "crossed",
+                    Named.class,
+                    () -> new Named(
+                            context.getBean("second", DataSource.class), context.getBean("first", DataSource.class)));
+        })) {
+            Named named = app.getBean("named", Named.class);
+            Named crossed = app.getBean("crossed", Named.class);
+            assertThat(Wire.soon(() -> !named.inFirst("there")
+                            && app.getBean(BloomGuards.class).statuses().get(0).endedBeforeCache() > 0))
+                    .isTrue();
+            assertThat(Wire.isSoonSparedBy(
+                            () -> assertThat(crossed.inFirst("never")).isFalse()))
+                    .isTrue();
+            assertThat(Wire.always(() -> crossed.inFirst("there"))).isTrue();
+            assertThat(Apps.methods(app).filter(method -> method.name().contains("inFirst(")))
+                    .extracting(GuardReport.Method::answered)
+                    .containsExactlyInAnyOrder(GuardReport.Answered.BEFORE_CACHE, GuardReport.Answered.AT_STATEMENT);
+        }
     }
 
     @Test
@@ -388,8 +470,10 @@ class DataSourceTest {
         try (var app = Apps.small(context -> context.register(Two.class, Named.class))) {
             Named bean = app.getBean(Named.class);
             assertThat(Apps.guardNames(app)).containsExactly("first-item-code", "second-item-code");
+            assertThat(Wire.isSoonSparedBy(() -> assertThat(List.of(bean.inFirst("there"), bean.inSecond("here")))
+                            .containsOnly(false)))
+                    .isTrue();
             assertThat(List.of(bean.inFirst("here"), bean.inSecond("there"))).containsOnly(true);
-            assertThat(List.of(bean.inFirst("there"), bean.inSecond("here"))).containsOnly(false);
         }
     }
 }

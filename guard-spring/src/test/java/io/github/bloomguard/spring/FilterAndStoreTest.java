@@ -66,7 +66,7 @@ class FilterAndStoreTest {
                     context.register(Items.class);
                 },
                 properties)) {
-            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
         }
         return opened.isEmpty() ? null : opened.get(0);
     }
@@ -92,7 +92,7 @@ class FilterAndStoreTest {
 
             // Asking for the deleted key itself would get it stopped under any filter, as a repeated false positive.
             long deadline = System.nanoTime() + Duration.ofSeconds(10).toNanos();
-            while (Items.goesThrough(items) || status(app).keys() > 1) {
+            while (Items.runs(items) || status(app).keys() > 1) {
                 assertThat(deadline - System.nanoTime())
                         .as("time left for the key to leave")
                         .isPositive();

@@ -21,8 +21,23 @@ class Items {
         return jdbc.queryForObject("select count(*) > 0 from item where code = ?", Boolean.class, code);
     }
 
-    /** Whether a call with a key that no row has gets as far as the method. */
+    /** Whether calls with a key that no row has come to end before the method. */
+    static boolean isStopped(Items items) {
+        return Wire.soon(() -> !runs(items));
+    }
+
+    /** Whether such calls keep running the method, whose statement comes to end before the database. */
+    static boolean isStoppedAtStatement(Items items) {
+        return Wire.isSoonSparedBy(() -> runs(items)) && Wire.always(() -> runs(items));
+    }
+
+    /** Whether such calls keep reaching the database. */
     static boolean goesThrough(Items items) {
+        return Wire.isAlwaysUsedBy(() -> runs(items));
+    }
+
+    /** Whether one such call gets as far as the method. */
+    static boolean runs(Items items) {
         int before = items.calls();
         assertThat(items.exists("no")).isFalse();
         return items.calls() > before;

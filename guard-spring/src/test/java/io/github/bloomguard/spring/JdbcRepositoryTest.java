@@ -1,8 +1,11 @@
 package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.zaxxer.hikari.HikariDataSource;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
@@ -41,15 +44,17 @@ import org.springframework.data.relational.core.mapping.Embedded;
 import org.springframework.data.relational.core.mapping.Table;
 import org.springframework.data.repository.CrudRepository;
 import org.springframework.data.repository.Repository;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.ResultSetExtractor;
 import org.springframework.jdbc.core.namedparam.NamedParameterJdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.util.Assert;
 
 class JdbcRepositoryTest {
     private static final LocalDate DAY = LocalDate.of(2024, 2, 29);
     private static Class<?> scanned;
-    private static ConfigurableApplicationContext app;
+
     private static Twins<Parcels> parcels;
 
     enum Size {
@@ -120,6 +125,12 @@ class JdbcRepositoryTest {
         List<Parcel> findByCodeAndSize(String code, Size size);
 
         @BloomGuarded
+        List<Parcel> findByCodeAndLabel(String code, Label label);
+
+        @BloomGuarded
+        List<Parcel> findByCodeAndSentOnBefore(String code, LocalDate day);
+
+        @BloomGuarded
         List<Parcel> findBySize(Size size);
 
         @BloomGuarded
@@ -148,13 +159,12 @@ class JdbcRepositoryTest {
 
     @BeforeAll
     static void startOnce() {
-        app = start(Parcels.class);
-        parcels = new Twins<>(app, Parcels.class);
+        parcels = twins(Parcels.class);
     }
 
     @AfterAll
     static void stop() {
-        app.close();
+        parcels.close();
     }
 
     @Test
@@ -175,45 +185,60 @@ class JdbcRepositoryTest {
                 Parcels::findProjectedByCode,
                 Parcels::existsByCode,
                 Parcels::countByCode,
-                Parcels::streamByCode,
                 Parcels::named,
                 (p, code) -> p.findPageByCode(code, later),
                 (p, code) -> p.findSliceByCode(code, later),
                 (p, code) -> p.findByCodeIn(List.of("none", code)),
+                (p, code) -> p.findByCodeAndSentOnBefore(code, DAY.plusDays(1)),
                 (p, code) -> p.findByCodeAndSize(code, Size.SMALL));
         for (var call : calls) {
             parcels.stops(p -> call.apply(p, "no"));
             parcels.letsThrough(p -> call.apply(p, "here"));
         }
+        parcels.stopsAtStatement(p -> p.streamByCode("no"));
+        parcels.letsThrough(p -> p.streamByCode("here"));
     }
 
     @Test
     void findsAKeyInAnotherCase() {
-        parcels.letsThrough(p -> p.findByCodeIgnoreCase("HeRe"));
         parcels.stops(p -> p.findByCodeIgnoreCase("No"));
+        parcels.letsThrough(p -> p.findByCodeIgnoreCase("HeRe"));
     }
 
     @Test
     void hidesNoErrorInASort() {
-        parcels.letsThrough(p -> p.findPageByCode("no", PageRequest.of(0, 5, Sort.by("missing"))));
+        parcels.stops(p -> p.findPageByCode("no", PageRequest.of(0, 5, Sort.by("code"))));
+        assertThat(parcels.agree(p -> catchThrowable(
+                                () -> p.findPageByCode("no", PageRequest.of(0, 5, Sort.by("missing"))))
+                        .getClass()))
+                .isEqualTo(BadSqlGrammarException.class);
+    }
+
+    @Test
+    void hidesNoErrorInAConverter() {
+        parcels.stopsAtStatement(p -> p.findByCodeAndLabel("no", new Label("a")));
+        Label rejected = new Label("a!");
+        assertThat(parcels.agree(p -> p.findByCodeAndLabel("no", rejected)))
+                .asString()
+                .contains("Exception");
     }
 
     @Test
     void takesKeysAsTheConverterBindsThem() {
+        parcels.stopsAtStatement(p -> p.findBySize(Size.LARGE));
         parcels.letsThrough(p -> p.findBySize(Size.SMALL));
-        parcels.stops(p -> p.findBySize(Size.LARGE));
+        parcels.stopsAtStatement(p -> p.total(List.of(Size.LARGE)));
         parcels.letsThrough(p -> p.total(List.of(Size.SMALL)));
-        parcels.stops(p -> p.total(List.of(Size.LARGE)));
+        parcels.stopsAtStatement(p -> p.findByLabel(new Label("#a")));
         parcels.letsThrough(p -> p.findByLabel(new Label("a")));
-        parcels.stops(p -> p.findByLabel(new Label("#a")));
+        parcels.stopsAtStatement(p -> p.labelled(new Label("#a")));
         parcels.letsThrough(p -> p.labelled(new Label("a")));
-        parcels.stops(p -> p.labelled(new Label("#a")));
+        parcels.stopsAtStatement(p -> p.findBySentOn(DAY.plusDays(1)));
         parcels.letsThrough(p -> p.findBySentOn(DAY));
-        parcels.stops(p -> p.findBySentOn(DAY.plusDays(1)));
+        parcels.stopsAtStatement(p -> p.findByItem(AggregateReference.to(9L)));
         parcels.letsThrough(p -> p.findByItem(AggregateReference.to(1L)));
-        parcels.stops(p -> p.findByItem(AggregateReference.to(9L)));
-        parcels.letsThrough(p -> p.findByAddressZip("1010"));
         parcels.stops(p -> p.findByAddressZip("9999"));
+        parcels.letsThrough(p -> p.findByAddressZip("1010"));
     }
 
     @Table("#{'PARCEL'}")
@@ -250,37 +275,62 @@ class JdbcRepositoryTest {
 
     static class Fallback implements ResultSetExtractor<String> {
         @Override
-        public String extractData(ResultSet rows) {
-            return "none";
+        public String extractData(ResultSet rows) throws SQLException {
+            return rows.next() ? rows.getString(1) : "none";
         }
     }
 
-    static Stream<Arguments> refusals() {
+    static Stream<Arguments> withoutAKey() {
         return Stream.of(
-                Arguments.of(Moves.class, "named by an expression"),
-                Arguments.of(Whole.class, "not a single value"),
-                Arguments.of(Writes.class, "changes rows"),
-                Arguments.of(Sums.class, "cannot be known"),
-                Arguments.of(Extracts.class, "ResultSetExtractor"));
+                Arguments.of(Moves.class, "named by an expression"), Arguments.of(Whole.class, "not a single value"));
     }
 
     @ParameterizedTest
-    @MethodSource("refusals")
-    void refusesWhatItCannotModel(Class<?> repository, String cause) {
+    @MethodSource("withoutAKey")
+    void refusesADerivedQueryWhoseColumnCannotBeTold(Class<?> repository, String cause) {
         assertThat(Apps.refusal(() -> start(repository))).contains(repository.getSimpleName() + ".", cause);
     }
 
-    private static ConfigurableApplicationContext start(Class<?> repository) {
+    @Test
+    void aQueryThatIsNoLookupGoesThrough() {
+        try (var writes = twins(Writes.class)) {
+            assertThat(writes.letsThrough(w -> w.run("no"))).isEqualTo(false);
+            assertThat(writes.bean().run("here")).isTrue();
+            Apps.assertLeftToPlugin(writes.guarded, "Writes.run(", "no lookup");
+        }
+        try (var sums = twins(Sums.class)) {
+            sums.letsThrough(s -> s.run("no"));
+            sums.letsThrough(s -> s.run("here"));
+            Apps.assertLeftToPlugin(sums.guarded, "Sums.run(", "");
+        }
+    }
+
+    @Test
+    void anExtractorIsGivenTheEmptyResult() {
+        try (var extracts = twins(Extracts.class)) {
+            assertThat(extracts.stopsAtStatement(e -> e.run("no"))).isEqualTo("none");
+            assertThat(extracts.letsThrough(e -> e.run("here"))).isEqualTo("here");
+            Apps.assertLeftToPlugin(extracts.guarded, "Extracts.run(", "a result that the guard cannot make");
+        }
+    }
+
+    private static <T> Twins<T> twins(Class<T> repository) {
+        return new Twins<>(repository, properties -> start(repository, properties));
+    }
+
+    private static ConfigurableApplicationContext start(Class<?> repository, String... properties) {
         scanned = repository;
-        Twins.CountingPool pool = new Twins.CountingPool();
+        HikariDataSource pool = Apps.itemDatabase();
         new JdbcTemplate(pool).execute("""
                 create table parcel (id bigint primary key, code varchar(20) unique, size varchar(9), label varchar(9),
                     sent_on date, item bigint, to_zip varchar(9));
                 insert into parcel values (1, 'here', 'SMALL', '#a', date '2024-02-29', 1, '1010')""");
-        return Apps.small(context -> {
-            context.registerBean(Twins.CountingPool.class, () -> pool);
-            context.register(Setup.class);
-        });
+        return Apps.small(
+                context -> {
+                    context.registerBean(HikariDataSource.class, () -> pool);
+                    context.register(Setup.class);
+                },
+                properties);
     }
 
     static class OnlyScanned implements TypeFilter {
@@ -294,6 +344,7 @@ class JdbcRepositoryTest {
     static class WriteLabel implements Converter<Label, String> {
         @Override
         public String convert(Label label) {
+            Assert.isTrue(!label.text().contains("!"), "a label may not shout");
             return "#" + label.text();
         }
     }

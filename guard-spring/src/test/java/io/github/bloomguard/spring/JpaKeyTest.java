@@ -2,6 +2,7 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.github.bloomguard.library.Library;
@@ -17,7 +18,6 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.Month;
 import java.util.List;
@@ -125,6 +125,9 @@ class JpaKeyTest {
         @BloomGuarded
         boolean existsByTitleAndIsbn(String title, Isbn isbn);
 
+        @BloomGuarded
+        boolean existsByTitleAndIsbnNot(String title, Isbn isbn);
+
         @BloomGuarded(column = {"room_no", "shelf"})
         boolean existsByPlaceRoomAndPlaceShelfIn(int room, String... shelves);
 
@@ -217,8 +220,6 @@ class JpaKeyTest {
                     url.contains("postgresql"),
                     "hibernate.hbm2ddl.auto",
                     "create",
-                    "hibernate.generate_statistics",
-                    "true",
                     "hibernate.physical_naming_strategy",
                     "org.hibernate.boot.model.naming.CamelCaseToUnderscoresNamingStrategy"));
             return factory;
@@ -285,18 +286,32 @@ class JpaKeyTest {
         }
 
         @Test
-        void refusesAConverterThatInnerAdviceCouldAffect() {
-            assertThat(Apps.refusal(() -> Apps.small(context -> {
-                        context.setParent(app);
-                        context.register(Advised.class);
-                    })))
-                    .contains("existsByCode(", "has a converter", "@Order(0)");
+        void aConverterThatInnerAdviceCouldAffectIsLeftToThePlugin() {
+            try (var child = Apps.small(context -> {
+                context.setParent(app);
+                context.register(Advised.class);
+            })) {
+                ByCode novels = child.getBean(ByCode.class);
+                assertStops(() -> novels.existsByCode("p-a"));
+                assertThat(novels.existsByCode("a")).isTrue();
+                Apps.assertLeftToPlugin(child, "existsByCode(", "converted");
+            }
         }
 
         @Test
-        void refusesAnEntityOrAnotherTablesColumnAsTheKey() {
-            assertThat(Apps.refusal(() -> Apps.repository(app, ByEntity.class)))
-                    .contains("existsByAuthor(", "findByAuthorId");
+        void anEntityAsTheKeyIsLeftToThePlugin() {
+            Author unknown = new Author();
+            unknown.id = 8L;
+            try (var child = Apps.repository(app, ByEntity.class)) {
+                ByEntity novels = child.getBean(ByEntity.class);
+                assertStops(() -> novels.existsByAuthor(unknown));
+                assertThat(novels.existsByAuthor(new Author())).isTrue();
+                Apps.assertLeftToPlugin(child, "existsByAuthor(", "converted");
+            }
+        }
+
+        @Test
+        void refusesAnotherTablesColumnAsTheKey() {
             assertThat(Apps.refusal(() -> Apps.repository(app, ByJoin.class)))
                     .contains("existsByAuthorName(", "another entity's table");
         }
@@ -339,21 +354,16 @@ class JpaKeyTest {
             app.close();
         }
 
-        private boolean sendsSql(BooleanSupplier absent) {
-            long before = sessions.getStatistics().getPrepareStatementCount();
-            assertThat(absent.getAsBoolean()).isFalse();
-            return sessions.getStatistics().getPrepareStatementCount() > before;
+        static void assertStops(BooleanSupplier absent) {
+            assertThat(Wire.isSoonSparedBy(
+                            () -> assertThat(absent.getAsBoolean()).isFalse()))
+                    .as("is stopped")
+                    .isTrue();
         }
 
-        /** Doubt, such as a lease not yet granted, rightly lets any one call through. */
         private DynamicTest key(String name, BooleanSupplier present, BooleanSupplier absent) {
             return dynamicTest(name, () -> {
-                long deadline = System.nanoTime() + Duration.ofSeconds(10).toNanos();
-                while (sendsSql(absent)) {
-                    assertThat(deadline - System.nanoTime())
-                            .as("time left to stop " + name)
-                            .isPositive();
-                }
+                assertAll(name, () -> assertStops(absent));
                 assertThat(present.getAsBoolean()).as(name).isTrue();
             });
         }
@@ -474,7 +484,12 @@ class JpaKeyTest {
 
         @Test
         void aConvertersExceptionReachesTheCaller() {
+            assertStops(() -> novels.existsByIsbn(new Isbn("2")));
+            assertStops(() -> novels.existsByTitleAndIsbn("Road", new Isbn("2")));
+            assertStops(() -> novels.existsByTitleAndIsbnNot("Road", new Isbn("2")));
             Isbn bad = new Isbn("no number");
+            assertThatThrownBy(() -> novels.existsByTitleAndIsbnNot("Road", bad))
+                    .hasRootCauseInstanceOf(NumberFormatException.class);
             assertThatThrownBy(() -> novels.existsByIsbn(bad)).hasRootCauseInstanceOf(NumberFormatException.class);
             assertThatThrownBy(() -> novels.existsByIsbnIn(List.of(new Isbn("2"), bad)))
                     .hasRootCauseInstanceOf(NumberFormatException.class);
@@ -483,9 +498,9 @@ class JpaKeyTest {
         }
 
         @Test
-        void aConverterThatDisagreesWithItselfLeavesTheAnswerToTheDatabase() {
-            assertThat(sendsSql(() -> novels.existsBySecret("other"))).isTrue();
-            assertThat(sendsSql(() -> novels.existsBySecret("other"))).isTrue();
+        void aConverterThatDisagreesWithItselfIsJudgedByWhatItBinds() {
+            assertStops(() -> novels.existsBySecret("other"));
+            Apps.assertLeftToPlugin(app, "existsBySecret(", "converted");
         }
     }
 }

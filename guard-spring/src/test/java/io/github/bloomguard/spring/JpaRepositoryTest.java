@@ -17,7 +17,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.hibernate.SessionFactory;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -57,6 +56,7 @@ class JpaRepositoryTest {
 
     private static ConfigurableApplicationContext guarded;
     private static ConfigurableApplicationContext unguarded;
+    private static Twins<Products> twins;
     private static Products products;
 
     interface Sku {
@@ -204,13 +204,13 @@ class JpaRepositoryTest {
             product.quoted = "here";
             context.getBean(Products.class).save(product);
         }
-        products = guarded.getBean(Products.class);
+        twins = new Twins<>(Products.class, guarded, unguarded);
+        products = twins.bean();
     }
 
     @AfterAll
     static void stop() {
-        guarded.close();
-        unguarded.close();
+        twins.close();
     }
 
     record Probe(Products products, String sku, long id, int shelf, UUID publicId) {}
@@ -249,7 +249,6 @@ class JpaRepositoryTest {
                 Named.of("@Query of existence", p -> p.products.isTaken(p.sku)),
                 Named.of("@Query of groups", p -> p.products.perShelf(p.sku)),
                 Named.of("@Query with a sort", p -> p.products.sorted(p.sku, Sort.by("name"))),
-                Named.of("@Lock", p -> transactionOf(p.products).execute(status -> p.products.findLockedBySku(p.sku))),
                 Named.of(
                         "MANDATORY",
                         p -> transactionOf(p.products).execute(status -> p.products.findInsideBySku(p.sku))),
@@ -260,15 +259,20 @@ class JpaRepositoryTest {
     @ParameterizedTest
     @MethodSource("finders")
     void givesTheUnguardedResultAndSendsNoSqlForAnAbsentKey(Function<Probe, Object> finder) {
-        Function<Products, String> present = on -> String.valueOf(finder.apply(new Probe(on, "here", 1, 1, PUBLIC_ID)));
-        Function<Products, String> absent =
-                on -> String.valueOf(finder.apply(new Probe(on, "no", -1, 8, new UUID(3, 4))));
-        Products plain = unguarded.getBean(Products.class);
+        Function<Products, Object> present = on -> String.valueOf(finder.apply(new Probe(on, "here", 1, 1, PUBLIC_ID)));
+        Function<Products, Object> absent =
+                on -> String.valueOf(finder.apply(new Probe(on, "no", 404, 8, new UUID(3, 4))));
 
-        assertThat(present.apply(products)).isEqualTo(present.apply(plain)).isNotEqualTo(absent.apply(plain));
-        long before = statements();
-        assertThat(absent.apply(products)).isEqualTo(absent.apply(plain));
-        assertThat(statements()).isEqualTo(before);
+        Object nothing = twins.stops(absent);
+        assertThat(twins.letsThrough(present)).isNotEqualTo(nothing);
+    }
+
+    @Test
+    void aLockingReadGoesThrough() {
+        for (String sku : List.of("no", "here")) {
+            twins.letsThrough(on ->
+                    transactionOf(on).execute(status -> on.findLockedBySku(sku).toString()));
+        }
     }
 
     static Stream<Named<Function<Products, Object>>> rejectedCalls() {
@@ -283,6 +287,11 @@ class JpaRepositoryTest {
     @ParameterizedTest
     @MethodSource("rejectedCalls")
     void anAbsentKeyHidesNoException(Function<Products, Object> call) {
+        twins.stops(on -> transactionOf(on).execute(status -> on.findInsideBySku("no")));
+        twins.stops(on -> on.findOutsideBySku("no"));
+        twins.stops(on -> on.findPageBySku("no", PageRequest.of(0, 5, Sort.by("name"))));
+        twins.stops(on -> on.sorted("no", Sort.by("name")));
+
         assertThat(outcome(() -> call.apply(products)))
                 .endsWith("Exception")
                 .isEqualTo(outcome(() -> call.apply(unguarded.getBean(Products.class))));
@@ -293,14 +302,17 @@ class JpaRepositoryTest {
         EntityManagerFactory factory = guarded.getBean(EntityManagerFactory.class);
         try (EntityManager session = factory.createEntityManager()) {
             TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(session));
-            long before = statements();
+            long before = Wire.statements();
             TransactionTemplate transaction = transaction();
             transaction.execute(status -> products.existsBySku("no"));
-            assertThat(statements()).isEqualTo(before);
+            assertThat(Wire.statements()).isEqualTo(before);
 
             transaction.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
-            transaction.execute(status -> products.existsBySku("no"));
-            assertThat(statements()).isEqualTo(before + 1);
+            transaction.executeWithoutResult(status -> {
+                assertThat(products.existsBySku("here")).isTrue();
+                assertThat(products.existsBySku("no")).isFalse();
+            });
+            assertThat(Wire.statements()).isEqualTo(before + 2);
         } finally {
             TransactionSynchronizationManager.unbindResource(factory);
         }
@@ -322,7 +334,7 @@ class JpaRepositoryTest {
 
     @Test
     void anAbsentKeyNeverReachesTheCache() {
-        products.findCachedBySku("no");
+        twins.stops(on -> on.findCachedBySku("no"));
         products.findCachedBySku("here");
 
         var cache = guarded.getBean(CacheManager.class).getCache("products");
@@ -334,28 +346,24 @@ class JpaRepositoryTest {
     void throwsAsTheRepositoryDoesWhereNullIsNotAllowed() {
         assertThatThrownBy(() -> unguarded.getBean(Strict.class).getBySku("no"))
                 .isInstanceOf(EmptyResultDataAccessException.class);
-        long before = statements();
+        long before = Wire.statements();
         assertThatThrownBy(() -> guarded.getBean(Strict.class).getBySku("no"))
                 .isInstanceOf(EmptyResultDataAccessException.class);
-        assertThat(statements()).isEqualTo(before);
+        assertThat(Wire.statements()).isEqualTo(before);
     }
 
     @Test
     void aStreamStillNeedsATransaction() {
         assertThatThrownBy(() -> products.streamBySku("no")).isInstanceOf(InvalidDataAccessApiUsageException.class);
-        long before = statements();
-        transaction()
-                .executeWithoutResult(
-                        status -> assertThat(products.streamBySku("no")).isEmpty());
-        assertThat(statements()).isEqualTo(before);
+        assertThat(twins.stopsAtStatement(on ->
+                        transactionOf(on).execute(status -> on.streamBySku("no").count())))
+                .isEqualTo(0L);
     }
 
     @Test
     void aNullKeyIsPassedOn() {
-        long before = statements();
-        assertThat(products.findBySku(null)).isEmpty();
-        assertThat(products.findBySkuIn(Arrays.asList("no", null))).isEmpty();
-        assertThat(statements()).isEqualTo(before + 2);
+        twins.letsThrough(on -> on.findBySku(null));
+        twins.letsThrough(on -> on.findBySkuIn(Arrays.asList("no", null)));
     }
 
     @Test
@@ -384,9 +392,9 @@ class JpaRepositoryTest {
         EntityManagerFactory factory = guarded.getBean(EntityManagerFactory.class);
         try (EntityManager session = factory.createEntityManager()) {
             TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(session));
-            long before = statements();
+            long before = Wire.statements();
             assertThat(products.findBySku("no")).isEmpty();
-            assertThat(statements()).isEqualTo(before);
+            assertThat(Wire.statements()).isEqualTo(before);
 
             Product product = new Product("in-view");
             session.persist(product);
@@ -432,12 +440,5 @@ class JpaRepositoryTest {
     private static TransactionTemplate transactionOf(Products on) {
         return new TransactionTemplate(
                 (on == products ? guarded : unguarded).getBean(PlatformTransactionManager.class));
-    }
-
-    private static long statements() {
-        return guarded.getBean(EntityManagerFactory.class)
-                .unwrap(SessionFactory.class)
-                .getStatistics()
-                .getPrepareStatementCount();
     }
 }

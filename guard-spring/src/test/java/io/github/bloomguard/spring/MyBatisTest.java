@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.spring.Twins.End;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.reflect.InvocationHandler;
@@ -20,9 +21,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import javax.sql.DataSource;
 import org.apache.ibatis.annotations.Delete;
 import org.apache.ibatis.annotations.Insert;
@@ -56,15 +59,19 @@ import org.mybatis.spring.annotation.MapperScan;
 import org.mybatis.spring.mapper.MapperFactoryBean;
 import org.mybatis.spring.transaction.SpringManagedTransactionFactory;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.dao.support.DataAccessUtils;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class MyBatisTest {
+    private static final Consumer<Configuration> USUAL = settings -> {};
     private static final String ID = "select id from item where code = #{code}";
     private static final String ROW = "select * from item where code = #{code}";
     private static final String COUNT = "select count(*) from item where code = #{code}";
@@ -136,11 +143,9 @@ class MyBatisTest {
 
     @Test
     void answersAsMyBatisDoesWithoutAskingTheDatabase() {
-        try (var app = start(Results.class, settings -> {})) {
-            var mapper = new Twins<>(app, Results.class);
+        try (var mapper = twins(Results.class, USUAL)) {
             List<Function<String, Function<Results, Object>>> calls = List.of(
                     code -> m -> m.one(code),
-                    code -> m -> m.primitive(code),
                     code -> m -> m.optional(code),
                     code -> m -> m.list(code),
                     code -> m -> m.set(code),
@@ -151,14 +156,19 @@ class MyBatisTest {
                     code -> m -> m.counted(code),
                     code -> m -> m.exists(code),
                     code -> m -> m.flag(code),
-                    code -> m -> m.wrapped(code),
-                    code -> m -> {
-                        List<Long> seen = new ArrayList<>();
-                        m.each(code, row -> seen.add(row.getResultObject()));
-                        return seen;
-                    });
+                    code -> m -> m.wrapped(code));
             for (var call : calls) {
                 mapper.stops(call.apply("no"));
+                mapper.letsThrough(call.apply("here"));
+            }
+            // The first throws when there is no row, and the second has a callback.
+            calls = List.of(code -> m -> m.primitive(code), code -> m -> {
+                List<Long> seen = new ArrayList<>();
+                m.each(code, row -> seen.add(row.getResultObject()));
+                return seen;
+            });
+            for (var call : calls) {
+                mapper.stopsAtStatement(call.apply("no"));
                 mapper.letsThrough(call.apply("here"));
             }
         }
@@ -176,15 +186,12 @@ class MyBatisTest {
 
     @Test
     void letsACallThroughWhoseStatementLeavesTheKeyOut() {
-        try (var app = Apps.small(context -> {
-            context.registerBean(Twins.CountingPool.class, Twins.CountingPool::new);
-            context.register(Scanning.class);
-        })) {
-            var mapper = new Twins<>(app, XmlItems.class);
-            mapper.stops(m -> m.search("no"));
+        try (var mapper = new Twins<>(XmlItems.class, properties -> Apps.items(Scanning.class, properties))) {
+            mapper.stopsAtStatement(m -> m.search("no"));
             mapper.letsThrough(m -> m.search(""));
-            mapper.stops(m -> m.among(List.of("no", "none")));
+            mapper.stopsAtStatement(m -> m.among(List.of("no", "none")));
             mapper.letsThrough(m -> m.among(List.of("no", "here")));
+            Apps.assertLeftToPlugin(mapper.guarded, "XmlItems.search(", "dynamic");
         }
     }
 
@@ -208,14 +215,14 @@ class MyBatisTest {
 
     @Test
     void takesAnEnumAsItsHandlerBindsIt() {
-        try (var app = start(ByName.class, settings -> {})) {
-            new Twins<>(app, ByName.class).stops(m -> m.find(Code.no));
-            new Twins<>(app, ByName.class).letsThrough(m -> m.find(Code.here));
+        try (var mapper = twins(ByName.class, USUAL)) {
+            mapper.stopsAtStatement(m -> m.find(Code.no));
+            mapper.letsThrough(m -> m.find(Code.here));
         }
-        try (var app =
-                start(ByOrdinal.class, settings -> settings.setDefaultEnumTypeHandler(EnumOrdinalTypeHandler.class))) {
-            new Twins<>(app, ByOrdinal.class).stops(m -> m.find(Code.no));
-            new Twins<>(app, ByOrdinal.class).letsThrough(m -> m.find(Code.here));
+        try (var mapper =
+                twins(ByOrdinal.class, settings -> settings.setDefaultEnumTypeHandler(EnumOrdinalTypeHandler.class))) {
+            mapper.stopsAtStatement(m -> m.find(Code.no));
+            mapper.letsThrough(m -> m.find(Code.here));
         }
     }
 
@@ -233,18 +240,22 @@ class MyBatisTest {
     void guardsATransactionThatHasASession(ExecutorType type) {
         try (var app = start(Store.class, settings -> settings.setDefaultExecutorType(type))) {
             Store store = app.getBean(Store.class);
+            assertThat(Wire.isSoonSparedBy(() -> store.find("none"))).isTrue();
+            long before = count(app, Verdict.ABSENT);
+
             inTransaction(app, () -> {
                 store.add("new");
                 assertThat(store.find("new")).isEqualTo(2);
-                assertThat(store.find("no")).isNull();
+                assertThat(Wire.isSparedBy(() -> assertThat(store.find("no")).isNull()))
+                        .isTrue();
             });
-            assertThat(count(app, Verdict.ABSENT)).isOne();
+            assertThat(count(app, Verdict.ABSENT)).isEqualTo(before + 1);
         }
     }
 
     @Test
     void findsARowOfABatchThatHasNotBeenSent() {
-        HikariDataSource pool = new HikariDataSource();
+        HikariDataSource pool = Wire.tap(new HikariDataSource());
         pool.setJdbcUrl(PostgresServer.shared().createDatabase());
         pool.setMaximumPoolSize(2);
         new ResourceDatabasePopulator(new ClassPathResource("db/migration/V1__item.sql")).execute(pool);
@@ -254,19 +265,27 @@ class MyBatisTest {
                 settings -> settings.setDefaultExecutorType(ExecutorType.BATCH),
                 "bloom-guard.initialize-schema=always")) {
             Store store = app.getBean(Store.class);
+            assertThat(Wire.isSoonSparedBy(() -> store.find("none"))).isTrue();
+            long before = count(app, Verdict.ABSENT);
+
             inTransaction(app, () -> {
                 store.add("new");
                 assertThat(store.find("new")).isEqualTo(2);
             });
-            assertThat(count(app, Verdict.UNFLUSHED_WORK)).isOne();
+            assertThat(count(app, Verdict.ABSENT)).isEqualTo(before);
         }
     }
 
     @Test
     void leavesACallToTheSessionThatRemembersItsResult() {
-        try (var app = start(Results.class, settings -> {})) {
+        try (var app = start(Results.class, USUAL)) {
             Results guarded = app.getBean(Results.class);
             Results plain = (Results) AopProxyUtils.getSingletonTarget(guarded);
+            assertThat(Wire.soon(() -> {
+                        inTransaction(app, () -> guarded.list("no"));
+                        return app.getBean(BloomGuards.class).statuses().get(0).endedBeforeCache() > 0;
+                    }))
+                    .isTrue();
             inTransaction(app, () -> {
                 List<Long> remembered = plain.list("no");
                 assertThat(guarded.list("no")).isSameAs(remembered);
@@ -337,62 +356,151 @@ class MyBatisTest {
         }
     }
 
-    static Stream<Arguments> refusals() {
-        Consumer<Configuration> usual = settings -> {};
+    private static <T> Arguments left(
+            Class<T> mapper,
+            Consumer<Configuration> setUp,
+            BiFunction<T, String, Object> call,
+            End end,
+            String reason) {
+        return arguments(mapper, setUp, call, end, reason);
+    }
+
+    static Stream<Arguments> leftToThePlugin() {
         Consumer<Configuration> plugIn = settings -> settings.addInterceptor(new Rewriting());
         Consumer<Configuration> handler =
                 settings -> settings.getTypeHandlerRegistry().register(String.class, new Lowering());
         return Stream.of(
-                arguments(Deletes.class, usual, "not a plain SELECT"),
-                arguments(Sums.class, usual, "cannot be known"),
-                arguments(Streams.class, usual, "Cursor"),
-                arguments(Unbound.class, usual, "no statement"),
-                arguments(Shards.class, usual, "${}"),
-                arguments(Handles.class, usual, "Lowering"),
-                arguments(Filters.class, usual, "may leave the key out"),
-                arguments(Store.class, handler, "Lowering"),
-                arguments(Store.class, plugIn, "Rewriting"));
+                left(Sums.class, USUAL, Sums::run, End.AT_DATABASE, ""),
+                left(Shards.class, USUAL, (m, code) -> m.run("", code), End.AT_STATEMENT, "dynamic"),
+                left(
+                        Handles.class,
+                        USUAL,
+                        (m, code) -> m.run(code.toUpperCase(Locale.ROOT)),
+                        End.AT_STATEMENT,
+                        "another key"),
+                left(Handles.class, USUAL, Handles::run, End.AT_STATEMENT, "type handler"),
+                left(Filters.class, USUAL, (m, code) -> m.run(new Search(code)), End.AT_STATEMENT, "dynamic"),
+                left(
+                        Store.class,
+                        handler,
+                        (m, code) -> m.find(code.toUpperCase(Locale.ROOT)),
+                        End.AT_STATEMENT,
+                        "type handler"),
+                left(Store.class, plugIn, Store::find, End.AT_STATEMENT, "Rewriting"));
     }
 
     @ParameterizedTest
-    @MethodSource("refusals")
-    void refusesWhatItCannotModel(Class<?> mapper, Consumer<Configuration> setUp, String cause) {
-        assertThat(Apps.refusal(() -> start(mapper, setUp))).contains(mapper.getSimpleName() + ".", cause);
-    }
-
-    static class ForkOfMybatis implements InvocationHandler {
-        @Override
-        public Object invoke(Object proxy, Method method, Object[] arguments) throws Exception {
-            return method.invoke(this, arguments);
+    @MethodSource("leftToThePlugin")
+    <T> void whatTheAspectCannotAnswerGivesTheUnguardedResult(
+            Class<T> type, Consumer<Configuration> setUp, BiFunction<T, String, Object> call, End end, String reason) {
+        try (var mapper = twins(type, setUp)) {
+            Object absent = mapper.ends(end, m -> call.apply(m, "no"));
+            assertThat(mapper.letsThrough(m -> call.apply(m, "here"))).isNotEqualTo(absent);
+            mapper.agree(m -> call.apply(m, ""));
+            Apps.assertLeftToPlugin(mapper.guarded, type.getSimpleName() + ".", reason);
         }
     }
 
     @Test
-    void refusesAMapperOfAFrameworkBuiltOnMyBatis() {
-        Store store = (Store)
-                Proxy.newProxyInstance(Store.class.getClassLoader(), new Class<?>[] {Store.class}, new ForkOfMybatis());
-        assertThat(Apps.refusal(() -> Apps.small(context -> {
-                    context.registerBean(HikariDataSource.class, Apps::itemDatabase);
-                    context.registerBean(Store.class, () -> store);
-                })))
-                .contains("Store.find(", "not plain MyBatis");
+    void aDeleteGoesThrough() {
+        try (var mapper = twins(Deletes.class, USUAL)) {
+            assertThat(mapper.letsThrough(m -> m.run("no"))).isEqualTo(0);
+            assertThat(mapper.bean().run("here")).isOne();
+            Apps.assertLeftToPlugin(mapper.guarded, "Deletes.run(", "no lookup");
+        }
+    }
+
+    @Test
+    void aCursorEndsAtItsStatement() {
+        try (var app = start(Streams.class, USUAL)) {
+            Streams mapper = app.getBean(Streams.class);
+            assertThat(Wire.soon(() -> {
+                        long before = Wire.statements();
+                        inTransaction(
+                                app, () -> assertThat(read(mapper.run("no"))).isEmpty());
+                        return Wire.statements() == before;
+                    }))
+                    .isTrue();
+            inTransaction(app, () -> assertThat(read(mapper.run("here"))).containsExactly(1L));
+            Apps.assertLeftToPlugin(app, "Streams.run(", "a result that the guard cannot make");
+        }
+    }
+
+    private static List<Long> read(Cursor<Long> cursor) {
+        return StreamSupport.stream(cursor.spliterator(), false).toList();
+    }
+
+    @Test
+    void aMethodWithoutAStatementFailsAsWithoutAGuard() {
+        try (var mapper = twins(Unbound.class, USUAL)) {
+            assertThat(mapper.agree(m -> m.run("no"))).asString().contains("BindingException");
+            Apps.assertLeftToPlugin(mapper.guarded, "Unbound.run(", "a result that the guard cannot make");
+        }
+    }
+
+    /** It implements a mapper in a way of its own, which finds a row whatever the case of its key. */
+    record ForkOfMybatis(DataSource dataSource) implements InvocationHandler {
+        @Override
+        public Object invoke(Object proxy, Method method, Object[] arguments) throws Exception {
+            return method.getDeclaringClass() == Object.class
+                    ? method.invoke(this, arguments)
+                    : DataAccessUtils.singleResult(new JdbcTemplate(dataSource)
+                            .queryForList(
+                                    "select id from item where code = ?",
+                                    Long.class,
+                                    ((String) arguments[0]).toLowerCase(Locale.ROOT)));
+        }
+    }
+
+    @Test
+    void aMapperOfAFrameworkBuiltOnMyBatisIsJudgedByWhatItSends() {
+        try (var mapper = new Twins<>(
+                Store.class,
+                properties -> Apps.small(
+                        context -> {
+                            context.registerBean(HikariDataSource.class, Apps::itemDatabase);
+                            context.registerBean(Store.class, () -> (Store) Proxy.newProxyInstance(
+                                    Store.class.getClassLoader(),
+                                    new Class<?>[] {Store.class},
+                                    new ForkOfMybatis(context.getBean(DataSource.class))));
+                        },
+                        properties))) {
+            mapper.stops(m -> m.find("none"));
+            assertThat(mapper.letsThrough(m -> m.find("HERE"))).isEqualTo(1L);
+            mapper.stopsAtStatement(m -> m.find("none"));
+            Apps.assertLeftToPlugin(mapper.guarded, "Store.find(", "another key");
+        }
+    }
+
+    private static <T> Twins<T> twins(Class<T> mapper, Consumer<Configuration> setUp) {
+        return new Twins<>(mapper, properties -> start(Apps.itemDatabase(), mapper, setUp, properties));
     }
 
     private static ConfigurableApplicationContext start(Class<?> mapper, Consumer<Configuration> setUp) {
-        return start(new Twins.CountingPool(), mapper, setUp);
+        return start(Apps.itemDatabase(), mapper, setUp);
     }
 
     private static <T> ConfigurableApplicationContext start(
             HikariDataSource pool, Class<T> type, Consumer<Configuration> setUp, String... properties) {
-        Configuration settings =
-                new Configuration(new Environment("test", new SpringManagedTransactionFactory(), pool));
-        setUp.accept(settings);
-        MapperFactoryBean<T> mapper = new MapperFactoryBean<>(type);
-        mapper.setSqlSessionFactory(new SqlSessionFactoryBuilder().build(settings));
         return Apps.small(
                 context -> {
                     context.registerBean(HikariDataSource.class, () -> pool);
-                    context.registerBean("mapper", MapperFactoryBean.class, () -> mapper);
+                    context.registerBean(SqlSessionFactory.class, () -> {
+                        Configuration settings = new Configuration(new Environment(
+                                "test", new SpringManagedTransactionFactory(), context.getBean(DataSource.class)));
+                        setUp.accept(settings);
+                        return new SqlSessionFactoryBuilder().build(settings);
+                    });
+                    // As a mapper scan does, the definition tells the mapper's type before the bean exists.
+                    context.registerBean(
+                            "mapper",
+                            MapperFactoryBean.class,
+                            () -> {
+                                MapperFactoryBean<T> mapper = new MapperFactoryBean<>(type);
+                                mapper.setSqlSessionFactory(context.getBean(SqlSessionFactory.class));
+                                return mapper;
+                            },
+                            definition -> definition.setAttribute(FactoryBean.OBJECT_TYPE_ATTRIBUTE, type));
                 },
                 properties);
     }

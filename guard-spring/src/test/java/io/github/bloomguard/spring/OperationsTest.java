@@ -43,8 +43,11 @@ class OperationsTest {
     })
     void shadowModeChangesNoResultAndNamesTheMethodThatDiffers(String first, String second) {
         try (var app = Apps.items(Mistaken.class, first, second, "bloom-guard.false-positive-rate=1e-9")) {
-            assertThat(app.getBean(Mistaken.class).claims("made up")).isTrue();
-            assertThat(app.getBean(Mistaken.class).claims("no")).isFalse();
+            Mistaken bean = app.getBean(Mistaken.class);
+            // The first call proves the method, so the other two would have been answered.
+            assertThat(bean.claims("no such")).isFalse();
+            assertThat(bean.claims("no")).isFalse();
+            assertThat(bean.claims("made up")).isTrue();
             GuardReport status = status(app);
             assertThat(status.mode()).isEqualTo(GuardReport.Mode.SHADOW);
             assertThat(status.lookups()).containsEntry(Verdict.ABSENT, 2L);
@@ -64,7 +67,11 @@ class OperationsTest {
             writer.createStatement().execute("INSERT INTO item VALUES (2, 'late', 1)");
             try (var app = Apps.small(
                     context -> {
-                        context.getBeanFactory().registerSingleton("dataSource", pool);
+                        context.registerBean(
+                                "dataSource",
+                                HikariDataSource.class,
+                                () -> pool,
+                                definition -> definition.setDestroyMethodName(""));
                         context.register(Items.class);
                     },
                     "bloom-guard.warm-up=background")) {
@@ -75,7 +82,7 @@ class OperationsTest {
                 writer.commit();
                 assertThat(app.getBean(BloomGuards.class).awaitReady(Duration.ofSeconds(20)))
                         .isTrue();
-                assertThat(Items.goesThrough(items)).isFalse();
+                assertThat(Items.isStopped(items)).isTrue();
                 assertThat(items.exists("late")).isTrue();
             }
         }
@@ -86,6 +93,7 @@ class OperationsTest {
         try (var app = Apps.items(Items.class, "bloom-guard.max-memory=8KB")) {
             assertThat(status(app).bytes()).isBetween(1L, 4096L);
             assertThat(status(app).reason()).contains("max-memory (8192 bytes)");
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             assertThat(app.getBean(Items.class).exists("here")).isTrue();
         }
     }
@@ -123,9 +131,9 @@ class OperationsTest {
         try (var app = start(url, snapshots)) {
             Items items = app.getBean(Items.class);
             assertThat(status(app).lastRebuild().fromSnapshot()).isTrue();
+            assertThat(Items.isStopped(items)).isTrue();
             assertThat(items.exists("here")).isTrue();
             assertThat(items.exists("meanwhile")).isTrue();
-            await().until(() -> !Items.goesThrough(items));
         }
     }
 
@@ -137,7 +145,7 @@ class OperationsTest {
                 + " AND backend_type = 'client backend' AND pid <> pg_backend_pid()";
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         try (var app = start(url)) {
-            await().until(() -> !Items.goesThrough(app.getBean(Items.class)));
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             assertThat(threadsSince(before)).anyMatch(name -> name.startsWith("bloom-guard"));
             assertThat(outside.queryForObject(others, Integer.class)).isGreaterThan(1);
             var unused = app.getBean(BloomGuards.class).rebuildAll();

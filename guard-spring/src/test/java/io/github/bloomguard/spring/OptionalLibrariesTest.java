@@ -32,40 +32,40 @@ class OptionalLibrariesTest {
             try (var app = new SpringApplicationBuilder(App.class)
                     .properties("spring.sql.init.schema-locations=classpath:db/migration/V1__item.sql")
                     .run(arguments)) {
-                return Items.goesThrough(app.getBean(Items.class));
+                return Items.isStopped(app.getBean(Items.class));
             }
         }
     }
 
     @Test
     void guardsAPlainJdbcApplicationThatHasOnlyH2() throws Exception {
-        assertThat(goesThroughWithout("postgresql-", "org.postgresql.Driver")).isFalse();
+        assertThat(isStoppedWithout("postgresql-", "org.postgresql.Driver")).isTrue();
     }
 
     @Test
     void guardsAPlainJdbcApplicationThatHasOnlyThePostgresDriver() throws Exception {
-        assertThat(goesThroughWithout(
+        assertThat(isStoppedWithout(
                         "h2-",
                         "org.h2.Driver",
                         "--spring.datasource.url=" + PostgresServer.shared().createDatabase(),
                         "--spring.sql.init.mode=always",
                         "--bloom-guard.initialize-schema=always"))
-                .isFalse();
+                .isTrue();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"mybatis-\\d.*", "mybatis-.*", "spring-data-(commons|jdbc|relational)-.*"})
     void guardsAnApplicationThatHasOneOptionalLibrary(String library) throws Exception {
-        assertThat(goesThroughWith(library, "postgresql-", "org.postgresql.Driver"))
-                .isFalse();
+        assertThat(isStoppedWith(library, "postgresql-", "org.postgresql.Driver"))
+                .isTrue();
     }
 
-    private static boolean goesThroughWithout(String jar, String driver, String... arguments) throws Exception {
-        return goesThroughWith("", jar, driver, arguments);
+    private static boolean isStoppedWithout(String jar, String driver, String... arguments) throws Exception {
+        return isStoppedWith("", jar, driver, arguments);
     }
 
     @SuppressWarnings("unchecked")
-    private static boolean goesThroughWith(String library, String jar, String driver, String... arguments)
+    private static boolean isStoppedWith(String library, String jar, String driver, String... arguments)
             throws Exception {
         List<URL> kept = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {

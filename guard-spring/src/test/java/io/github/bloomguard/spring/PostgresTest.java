@@ -8,13 +8,11 @@ import io.github.bloomguard.servers.PostgresServer;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.hibernate.SessionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -74,14 +72,8 @@ class PostgresTest {
                 ALWAYS);
     }
 
-    /** Doubt, such as a late sync or a lease not yet granted, rightly lets any one call through. */
     private static void assertSoon(BooleanSupplier guarded) {
-        long deadline = System.nanoTime() + Duration.ofSeconds(20).toNanos();
-        while (!guarded.getAsBoolean()) {
-            assertThat(deadline - System.nanoTime())
-                    .as("time left to stop a call")
-                    .isPositive();
-        }
+        assertThat(Wire.soon(guarded)).as("a call is stopped").isTrue();
     }
 
     private static long count(ApplicationContext app, Verdict verdict) {
@@ -90,7 +82,11 @@ class PostgresTest {
 
     private void assertGuardsItems(ApplicationContext app) {
         Items items = app.getBean(Items.class);
-        assertSoon(() -> !Items.goesThrough(items));
+        assertThat(Items.isStopped(items)).isTrue();
+        assertFindsAnOutsideWrite(items);
+    }
+
+    private void assertFindsAnOutsideWrite(Items items) {
         outside.update("INSERT INTO item VALUES (2, 'outside')");
         assertThat(items.exists("outside")).isTrue();
         assertThat(items.exists("here")).isTrue();
@@ -134,30 +130,43 @@ class PostgresTest {
     }
 
     @Test
-    void anIsolationSetByThePoolGoesThrough() {
+    void atThePoolsRepeatableReadOnlyATransactionThatHasBegunGoesThrough() {
         try (var app = pooled(pool -> pool.setTransactionIsolation("TRANSACTION_REPEATABLE_READ"))) {
-            assertOnlyTransactionsGoThrough(app);
+            Items items = app.getBean(Items.class);
+            assertThat(Items.isStoppedAtStatement(items)).isTrue();
+            assertFindsAnOutsideWrite(items);
+            var transaction = new TransactionTemplate(new DataSourceTransactionManager(app.getBean(DataSource.class)));
+            assertThat(Wire.isSoonSparedBy(() -> transaction.execute(status -> Items.runs(items))))
+                    .isTrue();
+            assertTransactionsThatHaveBegunGoThrough(app);
         }
     }
 
     @Test
-    void anIsolationSetByTheRoleGoesThrough() {
+    void atTheRolesSerializableEverythingGoesThrough() {
         outside.execute("ALTER ROLE CURRENT_USER IN DATABASE " + PostgresServer.database(url)
                 + " SET default_transaction_isolation = 'serializable'");
         try (var app = pooled(pool -> {})) {
-            assertOnlyTransactionsGoThrough(app);
+            Items items = app.getBean(Items.class);
+            assertSoon(() -> Items.runs(items) && count(app, Verdict.FIRST_RUN) > 0);
+            assertThat(Items.goesThrough(items)).isTrue();
+            assertFindsAnOutsideWrite(items);
+            assertTransactionsThatHaveBegunGoThrough(app);
         }
     }
 
-    private void assertOnlyTransactionsGoThrough(ApplicationContext app) {
-        assertGuardsItems(app);
+    private void assertTransactionsThatHaveBegunGoThrough(ApplicationContext app) {
+        Items items = app.getBean(Items.class);
         var transaction = new TransactionTemplate(new DataSourceTransactionManager(app.getBean(DataSource.class)));
+        long before = count(app, Verdict.ISOLATION);
         for (boolean readOnly : new boolean[] {false, true}) {
             transaction.setReadOnly(readOnly);
-            transaction.executeWithoutResult(status ->
-                    assertThat(Items.goesThrough(app.getBean(Items.class))).isTrue());
+            transaction.executeWithoutResult(status -> {
+                assertThat(items.exists("here")).isTrue();
+                assertThat(Wire.isSparedBy(() -> Items.runs(items))).isFalse();
+            });
         }
-        assertThat(count(app, Verdict.ISOLATION)).isEqualTo(2);
+        assertThat(count(app, Verdict.ISOLATION)).isEqualTo(before + 2);
     }
 
     @Test
@@ -165,6 +174,7 @@ class PostgresTest {
         try (var app = pooled(pool -> pool.setConnectionTimeout(2_000))) {
             Items items = app.getBean(Items.class);
             BloomGuards guards = app.getBean(BloomGuards.class);
+            assertThat(Items.isStopped(items)).isTrue();
             try (Connection only = app.getBean(DataSource.class).getConnection()) {
                 assertThat(only.isValid(5)).isTrue();
                 long rebuilds = guards.statuses().get(0).rebuilds();
@@ -185,7 +195,7 @@ class PostgresTest {
             var transaction = new TransactionTemplate(new DataSourceTransactionManager(dataSource));
             transaction.setReadOnly(true);
             transaction.executeWithoutResult(status -> {
-                assertSoon(() -> !Items.goesThrough(items));
+                assertThat(Items.isStopped(items)).isTrue();
                 new JdbcTemplate(dataSource).update("INSERT INTO item VALUES (2, 'own')");
                 assertThat(items.exists("own")).isTrue();
             });
@@ -232,12 +242,7 @@ class PostgresTest {
         }
 
         private boolean isStopped() {
-            var statistics = entities.getEntityManagerFactory()
-                    .unwrap(SessionFactory.class)
-                    .getStatistics();
-            long before = statistics.getPrepareStatementCount();
-            assertThat(products.existsBySku("no")).isFalse();
-            return statistics.getPrepareStatementCount() == before;
+            return Wire.isSparedBy(() -> assertThat(products.existsBySku("no")).isFalse());
         }
 
         private void insertOutside(long id, String sku) {
@@ -256,19 +261,24 @@ class PostgresTest {
         }
 
         @Test
-        void whileAWriterIsOpenOnlyReadOnlyTransactionsAreGuarded() throws Exception {
+        void whileAWriterIsOpenOnlyTransactionsThatHaveNotBegunAreGuarded() throws Exception {
             try (Connection writer = outside.getDataSource().getConnection();
                     var statement = writer.createStatement()) {
                 writer.setAutoCommit(false);
                 statement.execute("INSERT INTO product (id, sku, active) VALUES (-3, 'open', true)");
-                inTransaction(true, () -> assertSoon(this::isStopped));
-                long before = count(app, Verdict.NO_LEASE);
-                inTransaction(
-                        false,
-                        () -> assertSoon(() -> {
+                for (boolean readOnly : new boolean[] {false, true}) {
+                    assertThat(Wire.isSoonSparedBy(() -> inTransaction(readOnly, this::isStopped)))
+                            .isTrue();
+                    long before = count(app, Verdict.NO_LEASE);
+                    inTransaction(readOnly, () -> {
+                        entities.createNativeQuery("SELECT 1").getSingleResult();
+                        assertSoon(() -> {
                             assertThat(isStopped()).isFalse();
                             return count(app, Verdict.NO_LEASE) > before;
-                        }));
+                        });
+                    });
+                }
+
                 writer.rollback();
             }
         }

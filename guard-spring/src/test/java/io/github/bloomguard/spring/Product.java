@@ -83,6 +83,11 @@ public class Product {
     public static class Payment {
         @Id
         Long id;
+
+        @Override
+        public String toString() {
+            return "payment " + id;
+        }
     }
 
     @Entity(name = "CardPayment")

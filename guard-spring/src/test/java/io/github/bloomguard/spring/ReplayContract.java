@@ -3,11 +3,10 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Verdict;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -32,6 +31,7 @@ import org.springframework.transaction.annotation.Transactional;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ReplayContract {
     private ConfigurableApplicationContext app;
+    private String url;
     private JdbcTemplate jdbc;
     private Skus skus;
     private Products products;
@@ -41,9 +41,10 @@ abstract class ReplayContract {
 
     @BeforeAll
     void start() {
+        url = createDatabase();
         app = Apps.boot(
                 Beans.class,
-                "spring.datasource.url=" + createDatabase(),
+                "spring.datasource.url=" + url,
                 "spring.jpa.hibernate.ddl-auto=create",
                 "bloom-guard.initialize-schema=always");
         jdbc = app.getBean(JdbcTemplate.class);
@@ -64,12 +65,13 @@ abstract class ReplayContract {
     void aMillionReplaysCostFewQueriesAndAnInsertIsFoundAtOnce() {
         List<String> gone =
                 IntStream.range(0, 100).mapToObj(n -> deleted("gone" + n)).toList();
-        int before = skus.calls();
-        for (int replay = 0; replay < 1_000_000 && skus.calls() - before < 500; replay++) {
+        assertThat(Wire.isSoonSparedBy(() -> skus.exists("never100"))).isTrue();
+        long before = Wire.statements();
+        for (int replay = 0; replay < 1_000_000 && Wire.statements() - before < 1_000; replay++) {
             assertThat(skus.exists(gone.get(replay % 100))).isFalse();
         }
-        // A call that reaches the method asks the table at most once more.
-        assertThat(skus.calls() - before).isBetween(200, 499);
+        // A lookup that finds nothing makes the guard ask the table at most once more.
+        assertThat(Wire.statements() - before).isBetween(200L, 999L);
 
         insert("gone7", true);
         assertThat(skus.exists("gone7")).isTrue();
@@ -77,11 +79,14 @@ abstract class ReplayContract {
 
     @Test
     void everyKindOfAbsentOutcomeSettlesItsKey() {
-        String key = deleted("kinds");
-        assertSettles(() -> assertThatThrownBy(() -> skus.require(key)).isInstanceOf(Missing.class));
-        assertSettles(() -> assertThat(skus.stream(key)).isEmpty());
-        assertSettles(() -> assertThat(products.findBySkuIn(List.of(key))).isEmpty());
-        assertSettles(() -> assertThat(products.countBySku(key)).isZero());
+        List<String> keys = Stream.of("thrown", "streamed", "listed", "counted")
+                .map(this::deleted)
+                .toList();
+        assertSettles(() -> assertThatThrownBy(() -> skus.require(keys.get(0))).isInstanceOf(Missing.class));
+        assertSettles(() -> assertThat(skus.stream(keys.get(1))).isEmpty());
+        assertSettles(
+                () -> assertThat(products.findBySkuIn(List.of(keys.get(2)))).isEmpty());
+        assertSettles(() -> assertThat(products.countBySku(keys.get(3))).isZero());
     }
 
     @Test
@@ -116,15 +121,30 @@ abstract class ReplayContract {
         assertNeverSettles(() -> assertThat(products.lowered(key)).isEmpty());
         assertNeverSettles(
                 () -> assertThat(products.findBySkuInIgnoreCase(List.of(key))).isEmpty());
-        assertNeverSettles(() -> assertThat(skus.existsInAnyCase(key)).isFalse());
+    }
+
+    @Test
+    void aStatementThatIsNoLookupIsNeitherCountedNorSettled() {
+        String key = deleted("pattern");
+        long before = status(app).foundNothing();
+        assertThat(Wire.isAlwaysUsedBy(
+                        () -> assertThat(skus.existsInAnyCase(key)).isFalse()))
+                .isTrue();
+        assertThat(status(app).foundNothing()).isEqualTo(before);
     }
 
     @Test
     void aCollectionReportsAFewKeysAndOnlyIfItFoundNothing() {
         List<String> gone =
                 IntStream.range(0, 20).mapToObj(n -> deleted("many" + n)).toList();
+        List<String> never = gone.stream().map(key -> "never " + key).toList();
+        assertThat(Wire.isSoonSparedBy(() -> products.findBySkuIn(never, Sort.unsorted())))
+                .isTrue();
+        assertThat(Wire.isSoonSparedBy(() -> skus.stream("never"))).isTrue();
         long before = status(app).foundNothing();
-        assertThat(products.findBySkuIn(List.of(gone.get(0), "row1"))).hasSize(1);
+        List<String> mixed =
+                Stream.concat(gone.stream().skip(1), Stream.of("row1")).toList();
+        assertThat(products.findBySkuIn(mixed)).hasSize(1);
         assertThat(skus.stream("row1")).containsExactly("row1");
         assertThat(status(app).foundNothing()).isEqualTo(before);
         assertThat(products.findBySkuIn(gone)).isEmpty();
@@ -154,19 +174,24 @@ abstract class ReplayContract {
         insert("unhooked", true);
         try (var other = Apps.small(
                 context -> {
-                    context.registerBean(
-                            DataSource.class,
-                            () -> app.getBean(DataSource.class),
-                            definition -> definition.setDestroyMethodName(""));
+                    context.registerBean(HikariDataSource.class, () -> {
+                        HikariDataSource pool = new HikariDataSource();
+                        pool.setJdbcUrl(url);
+                        pool.setUsername(app.getBean(HikariDataSource.class).getUsername());
+                        pool.setMaximumPoolSize(2);
+                        return pool;
+                    });
                     context.register(Skus.class);
                 },
                 "bloom-guard.write-hooks=application")) {
             jdbc.update("DELETE FROM product WHERE sku = 'unhooked'");
             Skus unhooked = other.getBean(Skus.class);
+            assertThat(Wire.isSoonSparedBy(() -> unhooked.exists("nowhere"))).isTrue();
+            long before = Wire.statements();
             for (int replay = 0; replay < 20; replay++) {
                 assertThat(unhooked.exists("unhooked")).isFalse();
             }
-            assertThat(unhooked.calls()).isEqualTo(20);
+            assertThat(Wire.statements()).isEqualTo(before + 20);
             assertThat(status(other).foundNothing()).isEqualTo(20);
         }
     }
@@ -178,6 +203,12 @@ abstract class ReplayContract {
     }
 
     private void assertNeverSettles(Runnable call) {
+        long unparsed = status(app).foundNothing();
+        assertThat(Wire.soon(() -> {
+                    call.run();
+                    return status(app).foundNothing() > unparsed;
+                }))
+                .isTrue();
         long before = status(app).foundNothing();
         for (int replay = 0; replay < 20; replay++) {
             call.run();
@@ -185,16 +216,14 @@ abstract class ReplayContract {
         assertThat(status(app).foundNothing()).isEqualTo(before + 20);
     }
 
-    /** Doubt, such as a late sync, rightly lets any one call through. */
     private void assertSoon(Verdict verdict, Runnable call) {
         long before = count(verdict);
-        long deadline = System.nanoTime() + Duration.ofSeconds(15).toNanos();
-        while (count(verdict) == before) {
-            assertThat(deadline - System.nanoTime())
-                    .as("time left for " + verdict)
-                    .isPositive();
-            call.run();
-        }
+        assertThat(Wire.soon(() -> {
+                    call.run();
+                    return count(verdict) > before;
+                }))
+                .as("counts " + verdict)
+                .isTrue();
     }
 
     private long count(Verdict verdict) {
@@ -262,7 +291,6 @@ abstract class ReplayContract {
 
     static class Skus {
         private final JdbcTemplate jdbc;
-        private final AtomicInteger calls = new AtomicInteger();
 
         Skus(DataSource dataSource) {
             this.jdbc = new JdbcTemplate(dataSource);
@@ -270,7 +298,7 @@ abstract class ReplayContract {
 
         @BloomGuarded(table = "product", column = "sku")
         public boolean exists(String sku) {
-            calls.incrementAndGet();
+
             return stream(sku).findAny().isPresent();
         }
 
@@ -293,10 +321,6 @@ abstract class ReplayContract {
         @Transactional(propagation = Propagation.MANDATORY)
         public boolean inTransaction(String sku) {
             return exists(sku);
-        }
-
-        int calls() {
-            return calls.get();
         }
     }
 }

@@ -39,8 +39,8 @@ class StartUpTest {
     void warmsUpAfterTheSchemaIsMadeEvenWhenBeansAreLazy(String schema) throws InterruptedException {
         try (var app = Apps.boot(Items.class, schema, "spring.main.lazy-initialization=true")) {
             assertThat(app.getBean(BloomGuards.class).awaitReady(Duration.ZERO)).isTrue();
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
             assertThat(app.getBean(Items.class).exists("here")).isTrue();
-            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
         }
     }
 
@@ -81,7 +81,7 @@ class StartUpTest {
         void leavesThemUnguarded() {
             assertThat(products.existsBySku("no")).isFalse();
             verify(products).existsBySku("no");
-            assertThat(Items.goesThrough(items)).isTrue();
+            assertThat(Wire.always(() -> Items.runs(items))).isTrue();
         }
     }
 
@@ -104,12 +104,13 @@ class StartUpTest {
     void aRestartedContextKnowsWhatWasWrittenWhileItWasStopped() {
         try (var app = Apps.items(Items.class)) {
             Items items = app.getBean(Items.class);
+            assertThat(Items.isStopped(items)).isTrue();
             app.stop();
             new JdbcTemplate(app.getBean(DataSource.class)).update("insert into item values (2, 'meanwhile', 1)");
             assertThat(items.exists("meanwhile")).isTrue();
             app.start();
+            assertThat(Items.isStopped(items)).isTrue();
             assertThat(items.exists("meanwhile")).isTrue();
-            assertThat(Items.goesThrough(items)).isFalse();
         }
     }
 

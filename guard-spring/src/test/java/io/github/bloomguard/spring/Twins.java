@@ -2,46 +2,103 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.github.bloomguard.spring.GuardReport.Answered;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
-import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.context.ApplicationContext;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+import org.springframework.context.ConfigurableApplicationContext;
 
-/** Calls a guarded bean and the unguarded object behind it, and requires the same outcome. */
-final class Twins<T> {
-    private final T guarded;
-    private final T plain;
-    private final CountingPool pool;
-
-    Twins(ApplicationContext context, Class<T> type) {
-        this.guarded = context.getBean(type);
-        this.plain = type.cast(AopProxyUtils.getSingletonTarget(guarded));
-        this.pool = context.getBean(CountingPool.class);
+/** An application with its guards and the same one without. Each call is made to both, and must fare alike. */
+final class Twins<T> implements AutoCloseable {
+    /** Where a call ends once its statement and its method are known. */
+    enum End {
+        BEFORE_CACHE,
+        AT_STATEMENT,
+        AT_DATABASE
     }
 
-    void stops(Function<T, Object> call) {
-        assertThat(reachesDatabase(call)).as("reaches the database").isFalse();
+    interface Start {
+        ConfigurableApplicationContext with(String... properties);
     }
 
-    void letsThrough(Function<T, Object> call) {
-        assertThat(reachesDatabase(call)).as("reaches the database").isTrue();
+    final ConfigurableApplicationContext guarded;
+    final ConfigurableApplicationContext unguarded;
+    private final Class<T> type;
+
+    Twins(Class<T> type, Start start) {
+        this(type, start.with(), start.with("bloom-guard.mode=off"));
     }
 
-    private boolean reachesDatabase(Function<T, Object> call) {
-        Object expected = outcome(call, plain);
-        pool.borrowed.set(false);
-        assertThat(outcome(call, guarded)).isEqualTo(expected);
-        return pool.borrowed.get();
+    Twins(Class<T> type, ConfigurableApplicationContext guarded, ConfigurableApplicationContext unguarded) {
+        this.type = type;
+        this.guarded = guarded;
+        this.unguarded = unguarded;
+    }
+
+    T bean() {
+        return guarded.getBean(type);
+    }
+
+    /** Each of these returns the outcome that both applications gave. */
+    Object stops(Function<T, Object> call) {
+        return ends(End.BEFORE_CACHE, call);
+    }
+
+    Object stopsAtStatement(Function<T, Object> call) {
+        return ends(End.AT_STATEMENT, call);
+    }
+
+    Object letsThrough(Function<T, Object> call) {
+        return ends(End.AT_DATABASE, call);
+    }
+
+    Object ends(End end, Function<T, Object> call) {
+        Object expected = outcome(call, unguarded.getBean(type));
+        Runnable compared = () -> assertThat(outcome(call, bean())).isEqualTo(expected);
+        boolean ended = switch (end) {
+            case BEFORE_CACHE -> Wire.soon(() -> isEnded(compared, GuardReport::endedBeforeCache));
+            case AT_STATEMENT -> {
+                long before = total(GuardReport::endedBeforeCache);
+                yield Wire.soon(() -> isEnded(compared, GuardReport::endedAtStatement))
+                        && Wire.always(() -> {
+                            compared.run();
+                            return total(GuardReport::endedBeforeCache) == before;
+                        });
+            }
+            case AT_DATABASE -> Wire.isAlwaysUsedBy(compared);
+        };
+        assertThat(ended)
+                .as(() -> "ends " + end + " with " + expected + ": "
+                        + Apps.methods(guarded)
+                                .filter(method -> method.answered() != Answered.BEFORE_CACHE)
+                                .toList())
+                .isTrue();
+        return expected;
+    }
+
+    /** For a call that sends nothing even without a guard. */
+    Object agree(Function<T, Object> call) {
+        Object expected = outcome(call, unguarded.getBean(type));
+        Wire.always(() -> {
+            assertThat(outcome(call, bean())).isEqualTo(expected);
+            return true;
+        });
+        return expected;
+    }
+
+    private boolean isEnded(Runnable call, ToLongFunction<GuardReport> count) {
+        long before = total(count);
+        return Wire.isSparedBy(call) && total(count) > before;
+    }
+
+    private long total(ToLongFunction<GuardReport> count) {
+        return guarded.getBean(BloomGuards.class).statuses().stream()
+                .mapToLong(count)
+                .sum();
     }
 
     private Object outcome(Function<T, Object> call, T bean) {
@@ -60,21 +117,10 @@ final class Twins<T> {
         }
     }
 
-    /** An H2 database with the table {@code item}, which notes the threads that borrow a connection. */
-    static final class CountingPool extends HikariDataSource {
-        private final ThreadLocal<Boolean> borrowed = ThreadLocal.withInitial(() -> false);
-
-        CountingPool() {
-            setJdbcUrl("jdbc:h2:mem:" + UUID.randomUUID());
-            setUsername("sa");
-            setMaximumPoolSize(3);
-            new ResourceDatabasePopulator(new ClassPathResource("db/migration/V1__item.sql")).execute(this);
-        }
-
-        @Override
-        public Connection getConnection() throws SQLException {
-            borrowed.set(true);
-            return super.getConnection();
+    @Override
+    public void close() {
+        try (unguarded) {
+            guarded.close();
         }
     }
 }

@@ -68,7 +68,7 @@ class UnreportableColumnTest {
                             factory.setManagedTypes(PersistenceManagedTypes.of(Shouted.class.getName()));
                             return factory;
                         }))))
-                .contains("ITEM.CODE", "@ColumnTransformer");
+                .contains("ITEM(CODE)", "upper(?)", "@ColumnTransformer");
     }
 
     @Test
@@ -78,7 +78,7 @@ class UnreportableColumnTest {
             assertThat(refusal(postgres(), "REFERENCES parent " + rule)).contains("foreign key", "item.code");
         }
         try (var app = start(h2(), "REFERENCES parent ON DELETE CASCADE ON UPDATE SET NULL", context -> {})) {
-            assertThat(Items.goesThrough(app.getBean(Items.class))).isFalse();
+            assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
         }
     }
 }

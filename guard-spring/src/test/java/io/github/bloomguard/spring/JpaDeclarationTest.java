@@ -3,8 +3,11 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.github.bloomguard.spring.Twins.End;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
@@ -28,18 +31,28 @@ import org.springframework.data.repository.Repository;
 import org.springframework.data.util.Streamable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.annotation.Transactional;
 
-class JpaRefusalTest {
+class JpaDeclarationTest {
     private static ConfigurableApplicationContext hibernate;
+    private static ConfigurableApplicationContext unguarded;
 
     @BeforeAll
     static void start() {
-        hibernate = Apps.boot(Apps.Boot.class);
+        hibernate = Apps.hibernate(Apps.Boot.class);
+        unguarded = Apps.boot(Apps.Boot.class);
+        for (var context : List.of(hibernate, unguarded)) {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+            jdbc.update(
+                    "insert into product(id, active, sku, converted, transformed, shelf, bin) values (1, true, 'here', 'HERE', 'here', 1, 2)");
+            jdbc.update("insert into card_payment(id) values (1)");
+        }
     }
 
     @AfterAll
     static void stop() {
         hibernate.close();
+        unguarded.close();
     }
 
     interface Products extends Repository<Product, Long> {}
@@ -90,8 +103,8 @@ class JpaRefusalTest {
 
     interface ConvertedInSql extends Products {
         @BloomGuarded(table = "product", column = "converted")
-        @Query(value = "select * from product p where p.converted = ?1", nativeQuery = true)
-        List<Product> find(String value);
+        @Query(value = "select sku from product p where p.converted = ?1", nativeQuery = true)
+        List<String> find(String value);
     }
 
     interface TwoCollections extends Products {
@@ -150,6 +163,7 @@ class JpaRefusalTest {
     interface Updates extends Products {
         @BloomGuarded(table = "product", column = "sku")
         @Modifying
+        @Transactional
         @Query("update Product p set p.active = false where p.sku = ?1")
         int retire(String sku);
     }
@@ -206,25 +220,10 @@ class JpaRefusalTest {
                 arguments(Declared.class, "@Query", "Give table and column"),
                 arguments(NamedQuery.class, "named query", "Give table and column"),
                 arguments(Default.class, "default method", "Give table and column"),
-                arguments(ConvertedIgnoringCase.class, "may or may not convert", "Remove IgnoreCase"),
-                arguments(ConvertedInFunction.class, "a converter", "Use a derived query"),
-                arguments(ConvertedInSql.class, "a converter", "Use a derived query"),
-                arguments(TwoCollections.class, "only one part", "Name fewer columns"),
-                arguments(Scrolls.class, "cannot be known", "Return the entity"),
-                arguments(Transformed.class, "@ColumnTransformer", "Guard another column"),
                 arguments(Formula.class, "a formula", "basic attributes"),
-                arguments(Narrowed.class, "converts the Long", "as Integer"),
                 arguments(Spread.class, "several tables", "SINGLE_TABLE"),
-                arguments(SpreadInQuery.class, "several tables", "SINGLE_TABLE"),
-                arguments(Grouped.class, "cannot be known", "Return the entity"),
                 arguments(Reference.class, "does not look a row up", "findById"),
                 arguments(Deletes.class, "changes rows", "Remove the annotation"),
-                arguments(Updates.class, "changes rows", "Remove the annotation"),
-                arguments(Aggregate.class, "cannot be known", "Return the entity"),
-                arguments(AggregateInOptional.class, "cannot be known", "Return the entity"),
-                arguments(AggregateInList.class, "cannot be known", "Return the entity"),
-                arguments(NegatedCount.class, "cannot be known", "Return the entity"),
-                arguments(Wrapper.class, "cannot be known", "Return the entity"),
                 arguments(OtherTable.class, "not payment", "Remove table"),
                 arguments(OtherKey.class, "not what the query compares", "Remove key"),
                 arguments(Throws.class, "would not throw", "Remove orThrow"));
@@ -232,9 +231,75 @@ class JpaRefusalTest {
 
     @ParameterizedTest
     @MethodSource("mistakes")
-    void namesTheMethodTheCauseAndTheMend(Class<?> repository, String cause, String mend) {
+    void aMistakeNamesTheMethodTheCauseAndTheMend(Class<?> repository, String cause, String mend) {
         assertThat(Apps.refusal(() -> Apps.repository(hibernate, repository)))
                 .contains(repository.getName() + "." + repository.getDeclaredMethods()[0].getName() + "(", cause, mend);
+    }
+
+    /** The call is told whether to ask for the row that exists. */
+    private static <T> Arguments started(
+            Class<T> repository, BiFunction<T, Boolean, Object> call, End end, String reason) {
+        return arguments(repository, call, end, reason);
+    }
+
+    private static String text(boolean present) {
+        return present ? "here" : "no";
+    }
+
+    static Stream<Arguments> unusualQueries() {
+        String converted = "convert";
+        String result = "a result that the guard cannot make";
+        return Stream.of(
+                started(
+                        ConvertedIgnoringCase.class,
+                        (r, p) -> r.findByConvertedIgnoreCase(text(p)),
+                        End.AT_STATEMENT,
+                        converted),
+                started(ConvertedInFunction.class, (r, p) -> r.find(text(p)), End.AT_STATEMENT, converted),
+                started(
+                        ConvertedInSql.class,
+                        (r, p) -> r.find(text(p).toUpperCase(Locale.ROOT)),
+                        End.AT_STATEMENT,
+                        converted),
+                started(
+                        TwoCollections.class,
+                        (r, p) -> r.findByShelfInAndBinIn(List.of(1, 7), List.of(p ? 2 : 8, 9)),
+                        End.AT_STATEMENT,
+                        "key"),
+                started(
+                        Scrolls.class,
+                        (r, p) -> r.findFirst2BySku(text(p), ScrollPosition.offset()),
+                        End.AT_STATEMENT,
+                        result),
+                started(Transformed.class, (r, p) -> r.findByTransformed(text(p)), End.AT_STATEMENT, converted),
+                started(Narrowed.class, (r, p) -> r.findByShelf(p ? 1 : 7), End.AT_STATEMENT, converted),
+                started(SpreadInQuery.class, (r, p) -> r.find(p ? 1L : 7L), End.AT_DATABASE, "no lookup"),
+                started(Grouped.class, (r, p) -> r.countGrouped(text(p)), End.BEFORE_CACHE, ""),
+                started(Updates.class, (r, p) -> r.retire(text(p)), End.AT_DATABASE, "no lookup"),
+                started(Aggregate.class, (r, p) -> r.total(text(p)), End.BEFORE_CACHE, ""),
+                started(AggregateInOptional.class, (r, p) -> r.total(text(p)), End.AT_STATEMENT, result),
+                started(AggregateInList.class, (r, p) -> r.total(text(p)), End.AT_DATABASE, ""),
+                started(NegatedCount.class, (r, p) -> r.isFree(text(p)), End.AT_DATABASE, ""),
+                started(Wrapper.class, (r, p) -> r.findBySku(text(p)), End.AT_STATEMENT, result));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unusualQueries")
+    <T> void anUnusualQueryGivesTheUnguardedResult(
+            Class<T> type, BiFunction<T, Boolean, Object> call, End end, String reason) {
+        try (var twins = new Twins<>(
+                type, Apps.repository(hibernate, type), Apps.repository(unguarded, type, "bloom-guard.mode=off"))) {
+            Object absent = twins.ends(end, repository -> describe(call.apply(repository, false)));
+            assertThat(twins.letsThrough(repository -> describe(call.apply(repository, true))))
+                    .isNotEqualTo(absent);
+            if (end != End.BEFORE_CACHE) {
+                Apps.assertLeftToPlugin(twins.guarded, type.getName() + ".", reason);
+            }
+        }
+    }
+
+    private static String describe(Object result) {
+        return String.valueOf(result instanceof Streamable<?> rows ? rows.toList() : result);
     }
 
     interface BySku {
@@ -264,7 +329,7 @@ class JpaRefusalTest {
 
     public static class Tenants extends AbstractDataSourceBasedMultiTenantConnectionProviderImpl<String>
             implements CurrentTenantIdentifierResolver<String> {
-        private static final DataSource DATABASE = new DriverManagerDataSource("jdbc:h2:mem:tenants");
+        private static final DataSource DATABASE = new DriverManagerDataSource("jdbc:h2:mem:tenants;DB_CLOSE_DELAY=-1");
 
         @Override
         protected DataSource selectAnyDataSource() {
@@ -300,28 +365,42 @@ class JpaRefusalTest {
     }
 
     @Test
-    void refusesABareTableThatAnEntityMapsInAnotherSchema() {
+    void aGuardOnANamesakeInAnotherSchemaHidesNoRow() {
         try (var shop = Apps.boot(
                 Apps.Boot.class,
                 "spring.jpa.properties.hibernate.default_schema=shop",
-                "spring.jpa.properties.hibernate.hbm2ddl.create_namespaces=true")) {
+                "spring.jpa.properties.hibernate.hbm2ddl.create_namespaces=true",
+                "bloom-guard.guards.other.table=shop.product",
+                "bloom-guard.guards.other.column=public_id")) {
             JdbcTemplate jdbc = shop.getBean(JdbcTemplate.class);
             jdbc.execute("create table public.product(sku varchar(255))");
             jdbc.update("insert into shop.product(id, active, sku) values (1, true, 'here')");
 
-            assertThat(Apps.refusal(() -> Apps.repository(shop, BareTable.class)))
-                    .contains("find(", "PUBLIC.PRODUCT", "shop.product", "schema.table");
+            try (var app = Apps.repository(shop, BareTable.class)) {
+                BareTable bare = app.getBean(BareTable.class);
+                assertThat(Wire.isAlwaysUsedBy(
+                                () -> assertThat(bare.find("none")).isEmpty()))
+                        .isTrue();
+                assertThat(bare.find("here")).hasSize(1);
+                Apps.assertLeftToPlugin(app, "BareTable.find(", "no lookup of this key");
+            }
             try (var app = Apps.repository(shop, QualifiedTable.class)) {
-                assertThat(app.getBean(QualifiedTable.class).find("here")).hasSize(1);
+                QualifiedTable qualified = app.getBean(QualifiedTable.class);
+                assertThat(Wire.isSoonSparedBy(
+                                () -> assertThat(qualified.find("none")).isEmpty()))
+                        .isTrue();
+                assertThat(qualified.find("here")).hasSize(1);
             }
         }
     }
 
     @Test
     void acceptsABareTableThatAnEntityMapsInTheConnectionsSchema() {
-        try (var shop = Apps.boot(Apps.Boot.class, "spring.jpa.properties.hibernate.default_schema=public");
+        try (var shop = Apps.hibernate(Apps.Boot.class, "spring.jpa.properties.hibernate.default_schema=public");
                 var app = Apps.repository(shop, BareTable.class)) {
-            assertThat(Apps.guardNames(app)).containsExactly("product-sku");
+            assertThat(Apps.guardNames(app)).contains("product-sku");
+            assertThat(Wire.isSoonSparedBy(() -> app.getBean(BareTable.class).find("no")))
+                    .isTrue();
         }
     }
 
@@ -331,12 +410,20 @@ class JpaRefusalTest {
     }
 
     @Test
-    void refusesHibernatesMultiTenancy() {
-        try (var tenants = Apps.boot(
-                Apps.Boot.class,
-                "spring.jpa.properties.hibernate.multi_tenant_connection_provider=" + Tenants.class.getName(),
-                "spring.jpa.properties.hibernate.tenant_identifier_resolver=" + Tenants.class.getName())) {
-            assertThat(Apps.refusal(() -> Apps.repository(tenants, ById.class))).contains("findById(", "multi-tenancy");
+    void aTenantsRowIsFoundThoughTheGuardedPoolLacksIt() {
+        try (var tenants = Apps.hibernate(
+                        Apps.Boot.class,
+                        "spring.sql.init.schema-locations=classpath:empty-product.sql",
+                        "spring.jpa.hibernate.ddl-auto=create",
+                        "spring.jpa.properties.hibernate.multi_tenant_connection_provider=" + Tenants.class.getName(),
+                        "spring.jpa.properties.hibernate.tenant_identifier_resolver=" + Tenants.class.getName());
+                var app = Apps.repository(tenants, ById.class)) {
+            new JdbcTemplate(Tenants.DATABASE).update("insert into product(id, active) values (1, true)");
+            ById products = app.getBean(ById.class);
+            assertThat(Wire.always(() -> products.findById(7L).isEmpty()
+                            && products.findById(1L).isPresent()))
+                    .isTrue();
+            Apps.assertLeftToPlugin(app, "ById.findById(", "tenant resolver");
         }
     }
 }
