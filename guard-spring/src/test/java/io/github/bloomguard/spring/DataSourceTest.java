@@ -313,7 +313,7 @@ class DataSourceTest {
                 assertThat(Wire.isSparedBy(() -> in(
                                 dataSource,
                                 TransactionDefinition.ISOLATION_DEFAULT,
-                                () -> Items.runs(items) && Items.runs(items))))
+                                () -> Wire.always(() -> Items.runs(items)))))
                         .isTrue();
             }
             assertThat(dataSource.calls).doesNotContain("getSchema");

@@ -71,7 +71,7 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class MyBatisTest {
-    private static final Consumer<Configuration> USUAL = settings -> {};
+
     private static final String ID = "select id from item where code = #{code}";
     private static final String ROW = "select * from item where code = #{code}";
     private static final String COUNT = "select count(*) from item where code = #{code}";
@@ -143,7 +143,7 @@ class MyBatisTest {
 
     @Test
     void answersAsMyBatisDoesWithoutAskingTheDatabase() {
-        try (var mapper = twins(Results.class, USUAL)) {
+        try (var mapper = twins(Results.class, settings -> {})) {
             List<Function<String, Function<Results, Object>>> calls = List.of(
                     code -> m -> m.one(code),
                     code -> m -> m.optional(code),
@@ -215,7 +215,7 @@ class MyBatisTest {
 
     @Test
     void takesAnEnumAsItsHandlerBindsIt() {
-        try (var mapper = twins(ByName.class, USUAL)) {
+        try (var mapper = twins(ByName.class, settings -> {})) {
             mapper.stopsAtStatement(m -> m.find(Code.no));
             mapper.letsThrough(m -> m.find(Code.here));
         }
@@ -278,7 +278,7 @@ class MyBatisTest {
 
     @Test
     void leavesACallToTheSessionThatRemembersItsResult() {
-        try (var app = start(Results.class, USUAL)) {
+        try (var app = start(Results.class, settings -> {})) {
             Results guarded = app.getBean(Results.class);
             Results plain = (Results) AopProxyUtils.getSingletonTarget(guarded);
             assertThat(Wire.soon(() -> {
@@ -370,16 +370,16 @@ class MyBatisTest {
         Consumer<Configuration> handler =
                 settings -> settings.getTypeHandlerRegistry().register(String.class, new Lowering());
         return Stream.of(
-                left(Sums.class, USUAL, Sums::run, End.AT_DATABASE, ""),
-                left(Shards.class, USUAL, (m, code) -> m.run("", code), End.AT_STATEMENT, "dynamic"),
+                left(Sums.class, settings -> {}, Sums::run, End.AT_DATABASE, ""),
+                left(Shards.class, settings -> {}, (m, code) -> m.run("", code), End.AT_STATEMENT, "dynamic"),
                 left(
                         Handles.class,
-                        USUAL,
+                        settings -> {},
                         (m, code) -> m.run(code.toUpperCase(Locale.ROOT)),
                         End.AT_STATEMENT,
                         "another key"),
-                left(Handles.class, USUAL, Handles::run, End.AT_STATEMENT, "type handler"),
-                left(Filters.class, USUAL, (m, code) -> m.run(new Search(code)), End.AT_STATEMENT, "dynamic"),
+                left(Handles.class, settings -> {}, Handles::run, End.AT_STATEMENT, "type handler"),
+                left(Filters.class, settings -> {}, (m, code) -> m.run(new Search(code)), End.AT_STATEMENT, "dynamic"),
                 left(
                         Store.class,
                         handler,
@@ -403,7 +403,7 @@ class MyBatisTest {
 
     @Test
     void aDeleteGoesThrough() {
-        try (var mapper = twins(Deletes.class, USUAL)) {
+        try (var mapper = twins(Deletes.class, settings -> {})) {
             assertThat(mapper.letsThrough(m -> m.run("no"))).isEqualTo(0);
             assertThat(mapper.bean().run("here")).isOne();
             Apps.assertLeftToPlugin(mapper.guarded, "Deletes.run(", "no lookup");
@@ -412,7 +412,7 @@ class MyBatisTest {
 
     @Test
     void aCursorEndsAtItsStatement() {
-        try (var app = start(Streams.class, USUAL)) {
+        try (var app = start(Streams.class, settings -> {})) {
             Streams mapper = app.getBean(Streams.class);
             assertThat(Wire.soon(() -> {
                         long before = Wire.statements();
@@ -432,7 +432,7 @@ class MyBatisTest {
 
     @Test
     void aMethodWithoutAStatementFailsAsWithoutAGuard() {
-        try (var mapper = twins(Unbound.class, USUAL)) {
+        try (var mapper = twins(Unbound.class, settings -> {})) {
             assertThat(mapper.agree(m -> m.run("no"))).asString().contains("BindingException");
             Apps.assertLeftToPlugin(mapper.guarded, "Unbound.run(", "a result that the guard cannot make");
         }

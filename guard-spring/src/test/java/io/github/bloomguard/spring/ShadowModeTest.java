@@ -2,7 +2,6 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
@@ -40,7 +39,8 @@ class ShadowModeTest {
     void prove() {
         assertThat(Wire.soon(() -> {
                     find("secret", Optional::empty);
-                    catchThrowable(() -> require("secret", throwing(new NoSuchElementException())));
+                    assertThatThrownBy(() -> require("secret", throwing(new NoSuchElementException())))
+                            .isInstanceOf(NoSuchElementException.class);
                     later("secret", () -> CompletableFuture.completedFuture(List.of()))
                             .join();
                     all(List.of("secret"), Map::of);

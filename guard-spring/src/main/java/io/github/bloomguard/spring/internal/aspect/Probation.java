@@ -78,7 +78,7 @@ final class Probation {
     /** Tells whether an outcome is an absent result of this method: the one that it was proved with, if it has been. */
     boolean isAbsentResult(Outcome outcome, Call call) {
         AbsentResult known = result;
-        return known != null && !proofs.isEmpty()
+        return (known != null && !proofs.isEmpty())
                 ? known.matches(outcome, call)
                 : plan.results().find(outcome, call) != null;
     }

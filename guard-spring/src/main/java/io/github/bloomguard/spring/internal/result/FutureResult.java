@@ -22,7 +22,7 @@ record FutureResult(AbsentResult inner) implements AbsentResult {
     }
 
     @Override
-    public Object create(Call call) {
+    public CompletableFuture<@Nullable Object> create(Call call) {
         try {
             return CompletableFuture.completedFuture(inner.create(call));
         } catch (Throwable absent) {
