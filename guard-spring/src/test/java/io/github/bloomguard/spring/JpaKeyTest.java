@@ -43,6 +43,9 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
+import org.springframework.data.domain.Page;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Pageable;
 import org.springframework.data.jpa.repository.Query;
 import org.springframework.data.jpa.repository.support.JpaRepositoryFactoryBean;
 import org.springframework.data.repository.Repository;
@@ -97,6 +100,16 @@ class JpaKeyTest {
 
         @BloomGuarded
         boolean existsByAuthor_Id(Long key);
+
+        @BloomGuarded
+        Page<Novel> findByAuthorId(long key, Pageable page);
+
+        @BloomGuarded(column = "author_id")
+        List<Novel> findByAuthorIdAndHero(long key, String hero);
+
+        @BloomGuarded(table = "book", column = "author_id")
+        @Query("select n from Novel n where n.author.id = ?1")
+        List<Novel> writtenBy(long key);
 
         @BloomGuarded
         boolean existsByHero(String key);
@@ -376,6 +389,7 @@ class JpaKeyTest {
             Place place = new Place(3, "b");
             Place nowhere = new Place(3, "c");
             LoanId loan = new LoanId(5, "x");
+            Pageable page = PageRequest.of(0, 5);
             LoanId none = new LoanId(6, "x");
             return Stream.of(
                     key(
@@ -417,6 +431,18 @@ class JpaKeyTest {
                     key("PlaceShelf", () -> novels.existsByPlaceShelf("b"), () -> novels.existsByPlaceShelf("c")),
                     key("AuthorId", () -> novels.existsByAuthorId(7), () -> novels.existsByAuthorId(1)),
                     key("Author_Id", () -> novels.existsByAuthor_Id(7L), () -> novels.existsByAuthor_Id(1L)),
+                    key(
+                            "AuthorId with a page",
+                            () -> novels.findByAuthorId(7, page).hasContent(),
+                            () -> novels.findByAuthorId(1, page).hasContent()),
+                    key(
+                            "AuthorId and more",
+                            () -> !novels.findByAuthorIdAndHero(7, "Kim").isEmpty(),
+                            () -> !novels.findByAuthorIdAndHero(1, "Kim").isEmpty()),
+                    key(
+                            "JPQL foreign key",
+                            () -> !novels.writtenBy(7).isEmpty(),
+                            () -> !novels.writtenBy(1).isEmpty()),
                     key("Hero", () -> novels.existsByHero("Kim"), () -> novels.existsByHero("Tom")),
                     key("Id", () -> novels.existsById(1L), () -> novels.existsById(7L)),
                     key("Title", () -> novels.existsByTitle("Straße"), () -> novels.existsByTitle("Road")),

@@ -273,6 +273,7 @@ class JpaRepositoryTest {
             twins.letsThrough(on ->
                     transactionOf(on).execute(status -> on.findLockedBySku(sku).toString()));
         }
+        Apps.assertLeftToPlugin(guarded, "findLockedBySku(", "locking read");
     }
 
     static Stream<Named<Function<Products, Object>>> rejectedCalls() {

@@ -141,7 +141,13 @@ public final class GuardInterceptor implements MethodInterceptor {
             @Nullable Comparison by,
             boolean wouldAnswer)
             throws Throwable {
-        WatchedRun run = new WatchedRun(call, guarded.key(), keys, by, frameworks);
+        WatchedRun run = new WatchedRun(
+                call,
+                guarded.key(),
+                keys,
+                by,
+                frameworks,
+                plan.derived() && plan.key().joined() && inner.isPlain());
         Runnable proof = probation.proof(absent);
         CallingThread thread = CallingThread.current();
         long handedOut = plugin.connectionsHandedOut();

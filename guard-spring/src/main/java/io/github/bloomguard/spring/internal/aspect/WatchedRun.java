@@ -30,6 +30,7 @@ final class WatchedRun implements MethodCall.Watcher {
     private final List<? extends @Nullable Object> keys;
     private final @Nullable Comparison comparison;
     private final List<Framework> frameworks;
+    private final boolean knownQuery;
 
     private volatile boolean reachedMethod;
     private boolean lookedUp;
@@ -37,16 +38,19 @@ final class WatchedRun implements MethodCall.Watcher {
     private boolean comparedOtherwise;
     private @Nullable String breach;
 
+    /** With {@code knownQuery}, a mapping has shown that what the method sends is a lookup, though the plugin cannot tell. */
     WatchedRun(
             MethodInvocation call,
             KeyColumns columns,
             List<? extends @Nullable Object> keys,
             @Nullable Comparison comparison,
-            List<Framework> frameworks) {
+            List<Framework> frameworks,
+            boolean knownQuery) {
         this.columns = columns;
         this.keys = keys;
         this.comparison = comparison;
         this.frameworks = frameworks;
+        this.knownQuery = knownQuery;
         if (call instanceof ProxyMethodInvocation proxied) {
             proxied.setUserAttribute(ATTRIBUTE, this);
         }
@@ -71,6 +75,11 @@ final class WatchedRun implements MethodCall.Watcher {
 
     @Override
     public void didOtherWork() {
+        if (knownQuery) {
+            lookedUp = true;
+            return;
+        }
+
         breached("it sent a statement that is no lookup of this key"
                 + (columns.ignoresCase(0) ? "" : " (one with lower or upper needs ignoreCase)"));
     }

@@ -78,7 +78,7 @@ public final class DerivedQuery {
                 conditions,
                 true,
                 method.absent(tree.isCountProjection(), tree.isExistsProjection()),
-                converts);
+                converts ? "a converter handles one of its arguments, and may reject it" : method.obstacle());
     }
 
     /** By reflection, since {@code PropertyPath} is in another package from Spring Data 4 on. */

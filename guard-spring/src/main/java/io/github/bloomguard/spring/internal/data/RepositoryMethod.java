@@ -74,7 +74,7 @@ public record RepositoryMethod(
                     attributes.id(keyType(0)),
                     true,
                     absent(false, method().getName().equals("existsById")),
-                    false);
+                    obstacle());
         }
         boolean namesKey = !declaration.annotation().table().isEmpty();
         if (inherited && !byId && !namesKey) {
@@ -92,16 +92,21 @@ public record RepositoryMethod(
                 .keyType();
     }
 
-    /** What the method gives if no row matches, for the usual return types. A locking read needs a transaction. */
+    /** Why the aspect must not answer a query that is made for this method, or null. */
+    @Nullable
+    String obstacle() {
+        boolean locks = MergedAnnotations.from(method(), MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
+                .anyMatch(annotation -> annotation.getType().getSimpleName().equals("Lock"));
+        return locks ? "it is a locking read" : null;
+    }
+
+    /** What the method gives if no row matches, for the usual return types. */
     @Nullable
     Outcome absent(boolean counts, boolean exists) {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(
                 ResolvableType.forMethodReturnType(method(), repository.getRepositoryInterface())
                         .toClass());
-        if (MergedAnnotations.from(method(), MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
-                .anyMatch(annotation -> annotation.getType().getSimpleName().equals("Lock"))) {
-            return null;
-        }
+
         if (counts || exists) {
             return type == (counts ? Long.class : Boolean.class)
                     ? new Outcome(counts ? (Object) 0L : false, null)

@@ -49,7 +49,8 @@ record AggregateTable(RelationalPersistentEntity<?> entity, JdbcConverter conver
                 stored == compared.argument() && !converted,
                 // Spring Data has converters of its own for these.
                 converted && !compared.argument().getPackageName().equals("java.time"),
-                compared.ignoresCase()));
+                compared.ignoresCase(),
+                false));
     }
 
     private static boolean isOneValue(RelationalPersistentProperty property) {

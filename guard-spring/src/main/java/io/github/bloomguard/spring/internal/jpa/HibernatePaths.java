@@ -54,7 +54,8 @@ record HibernatePaths(EntityPersister persister) implements DerivedQuery.Attribu
                     : List.of(foreignKey(association, rest.get(0), compared));
         }
         if (part instanceof BasicValuedModelPart column && rest.isEmpty()) {
-            return List.of(equality(column, compared, new HibernateColumn(column).bindsAsGiven(compared.argument())));
+            return List.of(
+                    equality(column, compared, new HibernateColumn(column).bindsAsGiven(compared.argument()), false));
         }
         return List.of(noColumn(compared));
     }
@@ -76,17 +77,18 @@ record HibernatePaths(EntityPersister persister) implements DerivedQuery.Attribu
         return equality(
                 key,
                 new Compared(compared.path(), compared.parameter(), compared.argument(), true),
-                new HibernateColumn(column).bindsAsGiven(compared.argument()) && !new HibernateColumn(key).isCustom());
+                new HibernateColumn(column).bindsAsGiven(compared.argument()) && !new HibernateColumn(key).isCustom(),
+                true);
     }
 
     /** An embeddable, a composite id or an entity, given as one argument that Hibernate takes apart. */
     private static List<Condition> converted(ValuedModelPart part, Compared compared) {
         List<Condition> conditions = new ArrayList<>();
-        part.forEachSelectable((index, column) -> conditions.add(equality(column, compared, false)));
+        part.forEachSelectable((index, column) -> conditions.add(equality(column, compared, false, false)));
         return conditions.isEmpty() ? List.of(noColumn(compared)) : conditions;
     }
 
-    private static Condition equality(SelectableMapping column, Compared compared, boolean plain) {
+    private static Condition equality(SelectableMapping column, Compared compared, boolean plain, boolean joined) {
         return column.isFormula()
                 ? noColumn(compared)
                 : new Equality(
@@ -95,7 +97,8 @@ record HibernatePaths(EntityPersister persister) implements DerivedQuery.Attribu
                         compared.parameter(),
                         plain,
                         new HibernateColumn(column).isCustom(),
-                        compared.ignoresCase());
+                        compared.ignoresCase(),
+                        joined);
     }
 
     private static Condition noColumn(Compared compared) {

@@ -109,7 +109,8 @@ record DerivedKey(Declaration declaration, List<Condition> conditions, GuardedDa
                                 || declaration.annotation().ignoreCase())
                         .mapToObj(columns.columns()::get)
                         .collect(Collectors.toSet()),
-                chosen.stream().allMatch(Equality::plain));
+                chosen.stream().allMatch(Equality::plain),
+                chosen.stream().anyMatch(Equality::joined));
     }
 
     private KeyPart partOf(Equality equality) {

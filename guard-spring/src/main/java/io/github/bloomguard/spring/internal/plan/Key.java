@@ -18,8 +18,9 @@ import org.springframework.util.ObjectUtils;
  *
  * @param caseBlind the columns that it compares without regard to letter case
  * @param plain whether those values are bound as they are, as far as a mapping can tell
+ * @param joined whether the SQL may compare a joined table's column instead, so that the plugin sees no lookup
  */
-public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind, boolean plain) {
+public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind, boolean plain, boolean joined) {
 
     /** Parameters that shape a result and are never a key. */
     private static final Set<String> SHAPING = Set.of(
@@ -37,7 +38,7 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
         List<KeyPart> ordered = other.columns().stream()
                 .map(name -> parts.get(columns.columns().indexOf(name)))
                 .toList();
-        return new Key(other, ordered, caseBlind, plain);
+        return new Key(other, ordered, caseBlind, plain, joined);
     }
 
     /** Tells whether the guard can read the key from a call as the database will get it. */
@@ -63,7 +64,7 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
         }
         KeyColumns columns = database.resolve(annotation.table(), List.of(annotation.column()));
         boolean caseBlind = annotation.ignoreCase() || foldsCase(declaration);
-        return new Key(columns, parts, caseBlind ? Set.copyOf(columns.columns()) : Set.of(), true);
+        return new Key(columns, parts, caseBlind ? Set.copyOf(columns.columns()) : Set.of(), true, false);
     }
 
     /** Only a hint: a guard that ignores case is right for any lookup, and without it such a query goes through. */

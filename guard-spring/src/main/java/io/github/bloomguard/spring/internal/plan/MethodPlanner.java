@@ -81,8 +81,8 @@ public record MethodPlanner(
         if (!key.isReadable()) {
             return "its key is converted, or is of another type than its column";
         }
-        if (query != null && query.converts()) {
-            return "a converter handles one of its arguments, and may reject it";
+        if (query != null && query.obstacle() != null) {
+            return query.obstacle();
         }
         if (!AbsentResults.isComparable(returned)) {
             return "its " + returned.getSimpleName() + " may run its query after the method has returned";

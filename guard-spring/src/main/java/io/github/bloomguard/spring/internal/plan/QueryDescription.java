@@ -12,18 +12,18 @@ import org.jspecify.annotations.Nullable;
  * @param conditions the equalities that its name stands for; empty if the declaration must name the key
  * @param derived whether the framework makes the query from these conditions, so that nothing can change the key
  * @param absent what such a query gives when no row matches; null if that must be seen first
- * @param converts whether a converter of the application's handles an argument, and so may reject one value of many
+ * @param obstacle why the aspect can never answer it, or null
  */
 public record QueryDescription(
         @Nullable DataSource dataSource,
         List<Condition> conditions,
         boolean derived,
         @Nullable Outcome absent,
-        boolean converts) {
+        @Nullable String obstacle) {
 
     /** Describes a query that the user wrote. */
     public static QueryDescription written(@Nullable DataSource dataSource, List<Condition> conditions) {
-        return new QueryDescription(dataSource, conditions, false, null, false);
+        return new QueryDescription(dataSource, conditions, false, null, null);
     }
 
     /** One part of a query. */
@@ -35,9 +35,16 @@ public record QueryDescription(
      *
      * @param plain whether the argument is bound as it is
      * @param custom whether code or SQL of the application's handles it
+     * @param joined whether the column is a foreign key, in place of which the SQL may compare the column that it refers to
      */
     public record Equality(
-            String table, String column, int parameter, boolean plain, boolean custom, boolean ignoresCase)
+            String table,
+            String column,
+            int parameter,
+            boolean plain,
+            boolean custom,
+            boolean ignoresCase,
+            boolean joined)
             implements Condition {}
 
     /** A part that cannot be a key, with the cause and the fix. */
