@@ -3,11 +3,13 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
+import io.github.bloomguard.spring.internal.pool.Plugged;
 import jakarta.validation.ConstraintViolationException;
 import jakarta.validation.constraints.Size;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
@@ -27,14 +29,13 @@ import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.authorization.method.AuthorizationManagerBeforeMethodInterceptor;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
 import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.validation.annotation.Validated;
 import org.springframework.validation.beanvalidation.MethodValidationPostProcessor;
 
 class AdviceOrderTest {
-    private static final AtomicInteger TRANSACTIONS = new AtomicInteger();
+
     private static ConfigurableApplicationContext context;
     private static Finders finders;
 
@@ -79,13 +80,7 @@ class AdviceOrderTest {
     static class App {
         @Bean
         DataSourceTransactionManager transactionManager(DataSource dataSource) {
-            return new DataSourceTransactionManager(dataSource) {
-                @Override
-                protected void doBegin(Object transaction, TransactionDefinition definition) {
-                    TRANSACTIONS.incrementAndGet();
-                    super.doBegin(transaction, definition);
-                }
-            };
+            return new DataSourceTransactionManager(dataSource);
         }
     }
 
@@ -138,13 +133,16 @@ class AdviceOrderTest {
 
     @Test
     void anAbsentKeyBeginsNoTransaction() {
+        // A transaction asks for a connection as it begins, whether or not it comes to borrow one.
+        JdbcPlugin plugin = ((Plugged) context.getBean(DataSource.class)).bloomGuardPlugin();
+        AtomicLong before = new AtomicLong();
         assertEndsBeforeMethod(() -> {
-            TRANSACTIONS.set(0);
+            before.set(plugin.connectionsHandedOut());
             finders.transactional("no");
         });
-        assertThat(TRANSACTIONS).hasValue(0);
+        assertThat(plugin.connectionsHandedOut()).isEqualTo(before.get());
         finders.transactional("here");
-        assertThat(TRANSACTIONS).hasValue(1);
+        assertThat(plugin.connectionsHandedOut()).isEqualTo(before.get() + 1);
     }
 
     @Import(Finders.class)

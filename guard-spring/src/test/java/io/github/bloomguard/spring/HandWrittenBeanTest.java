@@ -220,11 +220,14 @@ class HandWrittenBeanTest {
 
     @Test
     void throwsTheNamedExceptionWithTheMethodsOwnMessage() {
+        // Only a second key shows which part of a message is the key.
+        twins.stopsAtStatement(f -> f.required(4));
         assertThat(twins.stops(f -> f.required(2))).isEqualTo(List.of(Missing.class, "No item 2"));
         assertThat(twins.stops(f -> f.required(35))).isEqualTo(List.of(Missing.class, "No item 35"));
         assertThat(twins.letsThrough(f -> f.required(1))).isEqualTo("here");
         assertThat(twins.stops(f -> catchThrowable(() -> f.require(2)).getClass()))
                 .isEqualTo(IOException.class);
+        twins.stopsAtStatement(f -> f.requiredLater(4).join());
         twins.stops(f -> f.requiredLater(2).join());
         assertThatThrownBy(finders.requiredLater(2)::join).hasCauseInstanceOf(NoSuchElementException.class);
     }
