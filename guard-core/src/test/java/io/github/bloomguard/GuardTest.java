@@ -98,6 +98,59 @@ class GuardTest {
         assertThat(table.confirmations).hasValue(1);
     }
 
+    private Verdict together(Object... keys) {
+        return guard.judgeTogether(Arrays.asList(keys), OUTSIDE_TRANSACTION, null);
+    }
+
+    @Test
+    void keysJudgedTogetherAreAbsentAfterOneConfirmationAndAreNotCounted() throws Exception {
+        start(2);
+        assertThat(together(5L, 6L, 7L)).isEqualTo(ABSENT);
+        assertThat(table.confirmations).hasValue(1);
+        assertThat(together(5L)).isEqualTo(ABSENT);
+        assertThat(guard.status().lookups()).containsEntry(ABSENT, 0L);
+    }
+
+    @Test
+    void oneKeyInDoubtDecidesForAllWithoutAConfirmation() throws Exception {
+        start(2);
+        assertThat(together(5L, 6L, 1L)).isEqualTo(MAYBE_PRESENT);
+        assertThat(List.of(together(5L, null), together(5L, "text"), together()))
+                .containsOnly(UNKNOWN_KEY);
+        assertThat(guard.judgeTogether(List.of(5L, 6L), () -> Transaction.OPAQUE, null))
+                .isEqualTo(ISOLATION);
+        guard.suspend();
+        assertThat(together(5L, 6L)).isEqualTo(Verdict.SUSPENDED);
+        guard.resume();
+        guard.close();
+        assertThat(together(5L, 6L)).isEqualTo(NOT_READY);
+        assertThat(table.confirmations).hasValue(0);
+    }
+
+    @Test
+    void anyOfSeveralKeysMayArriveWithTheConfirmation() throws Exception {
+        start(2);
+        table.onConfirm = () -> table.insert(6L);
+        assertThat(together(5L, 6L, 7L)).isEqualTo(MAYBE_PRESENT);
+        table.onConfirm = () -> table.insert(7L);
+        assertThat(together(5L, 7L)).isEqualTo(MAYBE_PRESENT);
+    }
+
+    @Test
+    void aSettledKeyIsAbsentAmongOthersForItsOwnComparisonAlone() throws Exception {
+        start(2);
+        table.rows.remove(1L);
+        Comparison comparison = table.rows::contains;
+        await().until(() -> {
+            guard.foundNothing(1L, comparison);
+            return guard.judgeTogether(List.of(5L, 1L), OUTSIDE_TRANSACTION, comparison) == ABSENT;
+        });
+        assertThat(together(5L, 1L)).isEqualTo(MAYBE_PRESENT);
+        table.onConfirm = () -> table.insert(1L);
+        assertThat(guard.judgeTogether(List.of(5L, 1L), OUTSIDE_TRANSACTION, comparison))
+                .isEqualTo(MAYBE_PRESENT);
+    }
+
     @Test
     void theOldFilterServesDuringARebuildAndBothGetTheWrites() throws Exception {
         start(10);

@@ -171,7 +171,8 @@ public abstract class WriteHooksContract {
         JdbcGuards instance = database.instance();
         Guard guard = TestDatabase.warm(instance, "product", "sku");
         Connection caller = database.begin();
-        soon().until(() -> guard.check("mine", () -> instance.transactionOf(caller)) == Verdict.ABSENT);
+        soon().pollInterval(Duration.ofMillis(1))
+                .until(() -> guard.check("mine", () -> instance.transactionOf(caller)) == Verdict.ABSENT);
         TestDatabase.execute(caller, "INSERT INTO product (sku) VALUES ('mine')");
         for (int lookup = 0; lookup < 30; lookup++) {
             assertThat(guard.check("mine", () -> instance.transactionOf(caller)))

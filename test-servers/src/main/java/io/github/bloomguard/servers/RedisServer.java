@@ -92,11 +92,20 @@ public final class RedisServer implements AutoCloseable {
     /** Repeats a command until its reply holds a text. */
     public void await(String text, String... words) {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
-        for (String reply = command(words); !reply.contains(text); reply = command(words)) {
+        for (String reply = replyOrFailure(words); !reply.contains(text); reply = replyOrFailure(words)) {
             if (System.nanoTime() - deadline > 0) {
                 throw new IllegalStateException("No " + text + " in the reply to " + List.of(words) + ":\n" + reply);
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        }
+    }
+
+    /** A sentinel drops the clients of a replica that it promotes. */
+    private String replyOrFailure(String... words) {
+        try {
+            return command(words);
+        } catch (IllegalStateException dropped) {
+            return dropped.toString();
         }
     }
 

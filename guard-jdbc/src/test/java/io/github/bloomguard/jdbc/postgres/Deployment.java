@@ -18,6 +18,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -92,9 +93,15 @@ final class Deployment implements AutoCloseable {
         return guards.parallelStream().map(guard -> check(guard, key)).toList();
     }
 
-    /** Only a granted lease lets a guard answer a transaction that can write. */
+    /** Only a granted lease lets a guard answer an open transaction. */
     void awaitLeases() {
-        soon().pollInSameThread().until(() -> guards.stream().allMatch(guard -> endsLookups(guard, Transaction.OPEN)));
+        // An open transaction only asks for a lease, which is over by the time of a later poll.
+        soon().pollInSameThread()
+                .pollInterval(Duration.ofMillis(1))
+                .until(() -> guards.stream()
+                                .filter(guard -> endsLookups(guard, Transaction.OPEN))
+                                .count()
+                        == guards.size());
     }
 
     /** Waits until every instance ends lookups of absent keys. */

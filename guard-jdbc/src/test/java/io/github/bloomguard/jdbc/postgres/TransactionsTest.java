@@ -32,14 +32,14 @@ class TransactionsTest extends ProductFixture {
     }
 
     @Test
-    void aBusyTableGuardsOnlyTransactionsThatCannotHaveWritten() throws Exception {
+    void aBusyTableGuardsOnlyCallersWithNoTransactionOpen() throws Exception {
         JdbcGuards instance = database.instance();
         Guard guard = ready(instance);
         Connection writer = database.begin(INSERT);
-        Connection idle = database.begin();
+        Connection idle = database.connect();
         Connection reader = database.begin("SET TRANSACTION READ ONLY");
-        soon().until(() -> guard.check("unknown", () -> instance.transactionOf(idle)) == Verdict.NO_LEASE);
-        soon().until(() -> guard.check("unknown", () -> instance.transactionOf(reader)) == Verdict.ABSENT);
+        soon().until(() -> guard.check("unknown", () -> instance.transactionOf(idle)) == Verdict.ABSENT);
+        assertThat(guard.check("unknown", () -> instance.transactionOf(reader))).isEqualTo(Verdict.NO_LEASE);
         execute(writer, "SET TRANSACTION READ ONLY");
         assertThat(guard.check("new", () -> instance.transactionOf(writer))).isEqualTo(Verdict.NO_LEASE);
         writer.commit();
