@@ -1,9 +1,6 @@
 package io.github.bloomguard.jdbc.manual;
 
-import io.github.bloomguard.Caller;
-import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import java.sql.Connection;
@@ -13,21 +10,16 @@ import java.util.List;
 import javax.sql.DataSource;
 
 final class Products implements AutoCloseable {
-    private final DataSource dataSource;
     private final JdbcGuards guards;
-    private final Guard guard;
+    private final DataSource dataSource;
 
-    Products(DataSource dataSource) throws InterruptedException {
-        this.dataSource = dataSource;
-        guards = JdbcGuards.open(dataSource, InitializeSchema.EMBEDDED);
-        guard = guards.guard("product-sku", guards.resolve("product", List.of("sku")), GuardSettings.DEFAULTS);
-        guard.awaitWarmUp();
+    Products(DataSource pool) {
+        guards = JdbcGuards.open(pool, InitializeSchema.EMBEDDED);
+        guards.guard("product-sku", guards.resolve("product", List.of("sku")), GuardSettings.DEFAULTS);
+        dataSource = guards.dataSource();
     }
 
     boolean exists(String sku) throws SQLException {
-        if (guard.check(sku, Caller.OUTSIDE_TRANSACTION) == Verdict.ABSENT) {
-            return false;
-        }
         try (Connection connection = dataSource.getConnection();
                 PreparedStatement query = connection.prepareStatement("SELECT 1 FROM product WHERE sku = ?")) {
             query.setString(1, sku);
