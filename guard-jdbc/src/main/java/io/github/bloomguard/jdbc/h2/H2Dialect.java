@@ -97,6 +97,21 @@ public final class H2Dialect implements Dialect {
     }
 
     @Override
+    public boolean isInTransaction(Connection physical) throws SQLException {
+        return H2Engine.session(physical).hasPendingTransaction();
+    }
+
+    @Override
+    public boolean hasFailed(Connection physical) throws SQLException {
+        return physical.isClosed();
+    }
+
+    @Override
+    public boolean convertsText(Connection physical) {
+        return true;
+    }
+
+    @Override
     public boolean installsHooks() {
         return triggers.installs();
     }

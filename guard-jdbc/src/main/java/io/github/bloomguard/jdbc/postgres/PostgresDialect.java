@@ -16,6 +16,9 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.PreferQueryMode;
 
 /** PostgreSQL 15 and later. Applications reach it through {@code JdbcGuards}. */
 public final class PostgresDialect implements Dialect {
@@ -82,7 +85,35 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public boolean isInTransaction(Connection physical) {
+        return ((BaseConnection) physical).getTransactionState() != TransactionState.IDLE;
+    }
+
+    @Override
+    public boolean hasFailed(Connection physical) throws SQLException {
+        return physical.isClosed() || ((BaseConnection) physical).getTransactionState() == TransactionState.FAILED;
+    }
+
+    /** It does under the driver's {@code stringtype=unspecified}, and may where values are sent within the text. */
+    @Override
+    public boolean convertsText(Connection physical) {
+        BaseConnection driver = (BaseConnection) physical;
+        return !driver.getStringVarcharFlag() || driver.getPreferQueryMode() == PreferQueryMode.SIMPLE;
+    }
+
+    /** The switch to autocommit keeps what the pool's own initial statement has set, which a rollback would undo. */
+    @Override
     public SessionState sessionOf(Connection physical) throws SQLException {
+        boolean autoCommit = physical.getAutoCommit();
+        physical.setAutoCommit(true);
+        try {
+            return readSession(physical);
+        } finally {
+            physical.setAutoCommit(autoCommit);
+        }
+    }
+
+    private static SessionState readSession(Connection physical) throws SQLException {
         return Rows.one(
                 physical,
                 SESSION,

@@ -22,8 +22,17 @@ public interface Dialect extends AutoCloseable {
     /** Returns the driver's own connection under a pool's, which is the same object each time that it is borrowed. */
     Connection physical(Connection pooled) throws SQLException;
 
-    /** Reads the session of a {@link #physical} connection that is in autocommit mode. */
+    /** Reads the session of a {@link #physical} connection. It may commit a transaction that is open there. */
     SessionState sessionOf(Connection physical) throws SQLException;
+
+    /** Tells, without a round trip, whether a {@link #physical} connection has anything to commit or roll back. */
+    boolean isInTransaction(Connection physical) throws SQLException;
+
+    /** Tells, without a round trip, whether every statement on a {@link #physical} connection would fail. */
+    boolean hasFailed(Connection physical) throws SQLException;
+
+    /** Tells whether a parameter that is set as text is converted to the type of whatever it is compared with. */
+    boolean convertsText(Connection physical) throws SQLException;
 
     /** Tells whether a feed installs the hooks that it finds missing. */
     boolean installsHooks();

@@ -45,9 +45,8 @@ final class AnsweredResultSet extends ForwardingResultSet {
             } catch (SQLException failure) {
                 throw session.failed(failure);
             }
-            // A caller who has seen the end is not shown a row that has been committed since.
-            for (int moved = 0; (moved < position || position > rows) && real.next(); ) {
-                moved++;
+            for (int moved = 0; moved < position; moved++) {
+                real.next();
             }
         }
         return real;
@@ -57,13 +56,22 @@ final class AnsweredResultSet extends ForwardingResultSet {
         return real == null && !isClosed();
     }
 
-    private boolean holds(int column, Class<?> type) {
-        return answers() && position == 1 && column == 1 && type.isInstance(shape.value());
+    /** A row may have been written by the time that the query really runs, so the answer stands even then. */
+    private boolean holds(int column, Class<?> type) throws SQLException {
+        return !isClosed()
+                && column == 1
+                && type.isInstance(shape.value())
+                && (real == null ? position : real.getRow()) == 1;
+    }
+
+    /** For the same reason, the real cursor is not asked about a result that has no rows. */
+    private boolean knowsCursor() {
+        return answers() || (rows == 0 && !isClosed());
     }
 
     @Override
     public boolean next() throws SQLException {
-        if (!answers()) {
+        if (!knowsCursor()) {
             return real().next();
         }
         position = Math.min(position + 1, rows + 1);
@@ -105,7 +113,7 @@ final class AnsweredResultSet extends ForwardingResultSet {
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        session.otherWork(SessionEffect.CONNECTION);
+        session.otherWork(SessionEffect.SESSION);
         return real().unwrap(type);
     }
 
@@ -133,27 +141,27 @@ final class AnsweredResultSet extends ForwardingResultSet {
 
     @Override
     public int getRow() throws SQLException {
-        return answers() ? (position == rows ? position : 0) : real().getRow();
+        return knowsCursor() ? (position == rows ? position : 0) : real().getRow();
     }
 
     @Override
     public boolean isBeforeFirst() throws SQLException {
-        return answers() ? rows > 0 && position == 0 : real().isBeforeFirst();
+        return knowsCursor() ? rows > 0 && position == 0 : real().isBeforeFirst();
     }
 
     @Override
     public boolean isAfterLast() throws SQLException {
-        return answers() ? rows > 0 && position > rows : real().isAfterLast();
+        return knowsCursor() ? rows > 0 && position > rows : real().isAfterLast();
     }
 
     @Override
     public boolean isFirst() throws SQLException {
-        return answers() ? rows > 0 && position == 1 : real().isFirst();
+        return knowsCursor() ? rows > 0 && position == 1 : real().isFirst();
     }
 
     @Override
     public boolean isLast() throws SQLException {
-        return answers() ? rows > 0 && position == 1 : real().isLast();
+        return knowsCursor() ? rows > 0 && position == 1 : real().isLast();
     }
 
     @Override
@@ -179,6 +187,26 @@ final class AnsweredResultSet extends ForwardingResultSet {
     @Override
     public boolean getBoolean(int column) throws SQLException {
         return !holds(column, Object.class) && real().getBoolean(column);
+    }
+
+    @Override
+    public byte getByte(int column) throws SQLException {
+        return holds(column, Number.class) ? 0 : real().getByte(column);
+    }
+
+    @Override
+    public short getShort(int column) throws SQLException {
+        return holds(column, Number.class) ? 0 : real().getShort(column);
+    }
+
+    @Override
+    public float getFloat(int column) throws SQLException {
+        return holds(column, Number.class) ? 0 : real().getFloat(column);
+    }
+
+    @Override
+    public double getDouble(int column) throws SQLException {
+        return holds(column, Number.class) ? 0 : real().getDouble(column);
     }
 
     @Override
@@ -214,6 +242,26 @@ final class AnsweredResultSet extends ForwardingResultSet {
     @Override
     public boolean getBoolean(String label) throws SQLException {
         return getBoolean(findColumn(label));
+    }
+
+    @Override
+    public byte getByte(String label) throws SQLException {
+        return getByte(findColumn(label));
+    }
+
+    @Override
+    public short getShort(String label) throws SQLException {
+        return getShort(findColumn(label));
+    }
+
+    @Override
+    public float getFloat(String label) throws SQLException {
+        return getFloat(findColumn(label));
+    }
+
+    @Override
+    public double getDouble(String label) throws SQLException {
+        return getDouble(findColumn(label));
     }
 
     @Override

@@ -39,15 +39,15 @@ final class GuardedLookup {
     /** Whether a real run has found a row for an absent key. The statement is then never answered. */
     private volatile boolean contradicted;
 
-    private GuardedLookup(String sql, Lookup lookup, List<KeyTerms> keyTerms) {
+    private GuardedLookup(String sql, Lookup lookup, List<KeyTerms> keyTerms, PooledSessions sessions) {
         this.sql = sql;
         this.lookup = lookup;
         this.keyTerms = keyTerms;
-        this.shapes = new ResultShapes(lookup, keyTerms);
+        this.shapes = new ResultShapes(lookup, keyTerms, sessions);
     }
 
     /** Returns null if the lookup fixes no guard's key. */
-    static @Nullable GuardedLookup of(String sql, Lookup lookup, List<GuardedKey> guards) {
+    static @Nullable GuardedLookup of(String sql, Lookup lookup, List<GuardedKey> guards, PooledSessions sessions) {
         List<KeyTerms> found = new ArrayList<>();
         for (Lookup.Table table :
                 lookup.terms().stream().map(Lookup.Term::table).distinct().toList()) {
@@ -57,7 +57,7 @@ final class GuardedLookup {
                 }
             }
         }
-        return found.isEmpty() ? null : new GuardedLookup(sql, lookup, List.copyOf(found));
+        return found.isEmpty() ? null : new GuardedLookup(sql, lookup, List.copyOf(found), sessions);
     }
 
     int parameters() {
@@ -116,9 +116,10 @@ final class GuardedLookup {
         }
         if (understood && shape == null) {
             Parameters bound = parameters.copy();
+            long catalogVersion = session.pool().sessions().shapes().catalogVersion();
             reports.add((rows, hasRow) -> {
                 if (session.isAsExpected() && ResultShape.isNothing(lookup.result(), rows, hasRow)) {
-                    shapes.learn(bound, rows);
+                    shapes.learn(bound, rows, catalogVersion);
                 }
             });
         }

@@ -77,7 +77,7 @@ public final class JdbcPlugin implements DataSource {
             active = new GuardedPool(
                     this,
                     sessions,
-                    new StatementPlans(List.copyOf(guards), sessions.defaults()),
+                    new StatementPlans(List.copyOf(guards), sessions),
                     new ContinuedTransactions(transactionName));
         }
         return former;

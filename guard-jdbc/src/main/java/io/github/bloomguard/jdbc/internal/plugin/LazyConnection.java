@@ -243,7 +243,7 @@ final class LazyConnection implements Connection {
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        return session.otherWork(SessionEffect.CONNECTION).unwrap(type);
+        return session.otherWork(SessionEffect.SESSION).unwrap(type);
     }
 
     @Override

@@ -22,7 +22,7 @@ record LazyMetaData(Connection connection, LazySession session) implements Proxi
             return connection;
         }
         if (!isConstant(method) || !session.isAsExpected()) {
-            SessionEffect effect = method.getName().equals("unwrap") ? SessionEffect.CONNECTION : SessionEffect.NONE;
+            SessionEffect effect = method.getName().equals("unwrap") ? SessionEffect.SESSION : SessionEffect.NONE;
             return Proxies.invoke(session.otherWork(effect).getMetaData(), method, arguments);
         }
         Map<Method, Object> constants = session.pool().sessions().metadata();

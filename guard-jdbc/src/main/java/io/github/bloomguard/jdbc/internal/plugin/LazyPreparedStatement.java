@@ -56,6 +56,8 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
         LazyPreparedStatement statement = new LazyPreparedStatement(connection, session, plan, factory, answerable);
         if (!answerable || !plan.isValidLookup() || session.isClosed()) {
             statement.real();
+        } else {
+            session.unprepared().add(statement);
         }
         return statement;
     }
@@ -70,7 +72,7 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
     /** Sets a value that may be plain. It must be one that nobody can change any more. */
     private void set(int index, @Nullable Object value, int type, Parameters.Setter setter) throws SQLException {
         if (parameters == null) {
-            setter.apply(real());
+            setAtTheDriver(setter);
         } else {
             remember(parameters, index, value, type, setter);
         }
@@ -79,10 +81,19 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
     private void remember(Parameters all, int index, @Nullable Object value, int type, Parameters.Setter setter)
             throws SQLException {
         boolean plain = PlainValues.isPlain(value, type);
-        if (!plain || !isLazy() || !plan.hasParameter(index)) {
+        if (!plain) {
+            setAtTheDriver(setter);
+        } else if (!isLazy() || !plan.hasParameter(index)) {
             setter.apply(real());
         }
         all.set(index, plain ? value : Parameters.UNKNOWN, type, setter);
+    }
+
+    /** PostgreSQL's driver writes a large object as it is set, so it must have heard of the transaction by then. */
+    private void setAtTheDriver(Parameters.Setter setter) throws SQLException {
+        PreparedStatement statement = real();
+        session.borrowed();
+        setter.apply(statement);
     }
 
     /** Sets a value that only the driver understands. */
@@ -157,11 +168,7 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
     private <R> R describe(Execution<PreparedStatement, R> description) throws SQLException {
         PreparedStatement statement = real();
         session.running(SessionEffect.NONE);
-        try {
-            return description.on(statement);
-        } catch (SQLException failure) {
-            throw session.failed(failure);
-        }
+        return session.execute(statement, description);
     }
 
     @Override

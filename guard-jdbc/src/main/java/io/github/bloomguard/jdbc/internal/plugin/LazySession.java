@@ -27,7 +27,9 @@ final class LazySession implements Caller {
     private final GuardedPool pool;
     private final AtomicReference<@Nullable Connection> real = new AtomicReference<>();
     private final SkippedLookups skipped;
+    private final UnpreparedStatements unprepared = new UnpreparedStatements();
     private volatile boolean closed;
+    private volatile boolean executing;
 
     private boolean autoCommit;
     private boolean readOnly;
@@ -35,10 +37,14 @@ final class LazySession implements Caller {
     private boolean driverReadOnly;
     private int driverIsolation;
     private boolean settingsPending = true;
+    private boolean autoCommitChosen;
+    private boolean readOnlyChosen;
+    private boolean isolationChosen;
 
     private boolean used;
     private boolean inTransaction;
     private boolean failed;
+    private boolean changingCatalog;
     private SessionEffect effect = SessionEffect.NONE;
 
     LazySession(GuardedPool pool) {
@@ -60,6 +66,10 @@ final class LazySession implements Caller {
         return skipped;
     }
 
+    UnpreparedStatements unprepared() {
+        return unprepared;
+    }
+
     /** Whether the session has the role and schemas that the guards were made for. */
     boolean isAsExpected() {
         return effect == SessionEffect.NONE;
@@ -72,7 +82,7 @@ final class LazySession implements Caller {
 
     /** Tells what is open. Only a caller that can have its lookup replayed may be answered at REPEATABLE READ. */
     Transaction transaction(boolean replayable) {
-        if (!isAsExpected() || failed) {
+        if (isInDoubt()) {
             return Transaction.OPAQUE;
         }
         if (isolation == TRANSACTION_READ_COMMITTED) {
@@ -86,10 +96,22 @@ final class LazySession implements Caller {
     /** Returns why a lookup cannot be answered whatever its key, or null. */
     @Nullable
     Verdict obstacleTo(String sql) {
-        if (!isAsExpected() || failed || (real.get() == null && pool.sessions().anyAltered())) {
+        if (isInDoubt()) {
             return Verdict.SESSION_STATE;
         }
         return needsReplay() && !skipped.mayAdd(sql) ? Verdict.ISOLATION : null;
+    }
+
+    private boolean isInDoubt() {
+        Connection connection = real.get();
+        return !isPredictable()
+                || failed
+                || (connection != null && pool.sessions().hasFailed(connection));
+    }
+
+    /** Whether the connection that it has, or any that it could get, is as expected. */
+    private boolean isPredictable() {
+        return isAsExpected() && (real.get() != null || !pool.sessions().anyAltered());
     }
 
     void answered(SkippedQuery query) {
@@ -126,6 +148,7 @@ final class LazySession implements Caller {
         Connection connection = borrowed();
         inTransaction |= !autoCommit;
         if (statementEffect != SessionEffect.NONE) {
+            unprepared.prepareAll();
             changed(statementEffect);
         }
         if (!skipped.isEmpty()) {
@@ -144,6 +167,19 @@ final class LazySession implements Caller {
         return running(callEffect);
     }
 
+    /** Executes a statement of the driver, after {@link #running}. */
+    <S, R> R execute(S statement, LazyStatement.Execution<S, R> execution) throws SQLException {
+        executing = true;
+        try {
+            return execution.on(statement);
+        } catch (SQLException failure) {
+            throw failed(failure);
+        } finally {
+            executing = false;
+            publishCatalog();
+        }
+    }
+
     /** Ends all answering and deferring, because something may run that the plugin does not see. */
     void untracked() throws SQLException {
         borrowed();
@@ -159,7 +195,17 @@ final class LazySession implements Caller {
     private void changed(SessionEffect by) {
         effect = by.compareTo(effect) > 0 ? by : effect;
         if (by == SessionEffect.CATALOG) {
-            pool.plans().forgetShapes();
+            changingCatalog = true;
+            pool.sessions().shapes().catalogMayHaveChanged();
+        }
+    }
+
+    /** Until DDL has committed, other connections go on learning what the old catalog gives. */
+    private void publishCatalog() {
+        if (changingCatalog) {
+            pool.sessions().shapes().catalogMayHaveChanged();
+            Connection connection = real.get();
+            changingCatalog = !closed && connection != null && pool.sessions().isInTransaction(connection);
         }
     }
 
@@ -175,10 +221,22 @@ final class LazySession implements Caller {
             connection.close();
             requireOpen();
         }
+        if (pool.sessions().defaults().reportsReadOnly()) {
+            // Not every pool resets it.
+            driverReadOnly = connection.isReadOnly();
+        }
         if (!pool.sessions().isAsExpected(connection)) {
             changed(SessionEffect.CONNECTION);
+            inheritSettings(connection);
         }
         return connection;
+    }
+
+    /** The pool's defaults say nothing of such a connection. What the application has set is sent, and no more. */
+    private void inheritSettings(Connection connection) throws SQLException {
+        autoCommit = autoCommitChosen ? autoCommit : connection.getAutoCommit();
+        readOnly = readOnlyChosen ? readOnly : driverReadOnly;
+        driverIsolation = isolationChosen ? Connection.TRANSACTION_NONE : isolation;
     }
 
     private void applySettings(Connection connection) throws SQLException {
@@ -197,11 +255,11 @@ final class LazySession implements Caller {
     }
 
     private boolean defers() {
-        return !inTransaction && isAsExpected() && !closed;
+        return !inTransaction && isPredictable() && !closed;
     }
 
     boolean getAutoCommit() throws SQLException {
-        return (isAsExpected() && !closed) ? autoCommit : borrowed().getAutoCommit();
+        return (isPredictable() && !closed) ? autoCommit : borrowed().getAutoCommit();
     }
 
     /** Switching it on commits, so a borrowed connection hears of that at once. */
@@ -215,6 +273,7 @@ final class LazySession implements Caller {
             settingsPending = true;
         }
         autoCommit = on;
+        autoCommitChosen = true;
         if (on) {
             transactionEnded();
         }
@@ -236,6 +295,7 @@ final class LazySession implements Caller {
             driverReadOnly = on;
         }
         readOnly = on;
+        readOnlyChosen = true;
     }
 
     int getIsolation() throws SQLException {
@@ -253,6 +313,7 @@ final class LazySession implements Caller {
             driverIsolation = level;
         }
         isolation = level;
+        isolationChosen = true;
     }
 
     /** Commits or rolls back. The driver hears of it unless it cannot have anything open. */
@@ -279,6 +340,7 @@ final class LazySession implements Caller {
         inTransaction = false;
         failed = false;
         skipped.clear();
+        publishCatalog();
     }
 
     boolean isClosed() {
@@ -307,6 +369,8 @@ final class LazySession implements Caller {
             if (connection != null) {
                 handBack(connection);
             }
+        } finally {
+            publishCatalog();
         }
     }
 
@@ -330,11 +394,16 @@ final class LazySession implements Caller {
     private void handBack(Connection connection) {
         int usual = pool.sessions().defaults().isolation();
         boolean unknown = effect.compareTo(SessionEffect.SESSION) >= 0;
+        boolean busy = inTransaction || executing;
         try {
-            if (inTransaction && isolation != usual) {
+            if (!busy && !isAsExpected()) {
+                // As text, BEGIN opens a transaction on PostgreSQL and switches autocommit off on H2.
+                busy = pool.sessions().isInTransaction(connection) || (autoCommit && !connection.getAutoCommit());
+            }
+            if (busy && isolation != usual) {
                 // The level cannot be changed now, and H2 would commit.
                 unknown = true;
-            } else if (!inTransaction && (settingsPending || isolation != usual)) {
+            } else if (!busy && (settingsPending || isolation != usual)) {
                 isolation = usual;
                 applySettings(connection);
             }
@@ -342,7 +411,7 @@ final class LazySession implements Caller {
             unknown = true;
         }
         if (unknown) {
-            pool.sessions().mayHaveChanged(connection, inTransaction);
+            pool.sessions().mayHaveChanged(connection, busy);
         }
     }
 }

@@ -33,7 +33,10 @@ class LazyStatement<S extends Statement> implements Statement {
     private boolean closed;
     private int maxRows;
     private int fetchSize;
-    private int queryTimeout;
+
+    /** Negative until it is set. H2 keeps a time-out for the session, so even the default must reach it then. */
+    private int queryTimeout = -1;
+
     private SessionEffect batchEffect = SessionEffect.NONE;
 
     // The latest execution.
@@ -51,7 +54,6 @@ class LazyStatement<S extends Statement> implements Statement {
         this.answerable = answerable;
         this.maxRows = defaults.maxRows();
         this.fetchSize = defaults.fetchSize();
-        this.queryTimeout = defaults.queryTimeout();
     }
 
     final S real() throws SQLException {
@@ -66,13 +68,14 @@ class LazyStatement<S extends Statement> implements Statement {
         PoolDefaults defaults = session.pool().sessions().defaults();
         S statement = factory.create(session.borrowed());
         real = statement;
+        session.unprepared().remove(this);
         if (fetchSize != defaults.fetchSize()) {
             statement.setFetchSize(fetchSize);
         }
         if (maxRows != defaults.maxRows()) {
             statement.setMaxRows(maxRows);
         }
-        if (queryTimeout != defaults.queryTimeout()) {
+        if (queryTimeout >= 0) {
             statement.setQueryTimeout(queryTimeout);
         }
         created(statement);
@@ -114,8 +117,8 @@ class LazyStatement<S extends Statement> implements Statement {
         if (result != null) {
             result.close();
         }
-        SkippedQuery query =
-                new SkippedQuery(plan.sql(), parameters == null ? null : parameters.copy(), queryTimeout, found);
+        SkippedQuery query = new SkippedQuery(
+                plan.sql(), parameters == null ? null : parameters.copy(), queryTimeout, fetchSize, found);
         session.answered(query);
         answered = true;
         answer = new AnsweredResultSet(this, session, query);
@@ -127,10 +130,10 @@ class LazyStatement<S extends Statement> implements Statement {
         S statement = real();
         session.running(plan.effect());
         try {
-            return execution.on(statement);
+            return session.execute(statement, execution);
         } catch (SQLException failure) {
             plan.forgetShapes();
-            throw session.failed(failure);
+            throw failure;
         }
     }
 
@@ -139,11 +142,7 @@ class LazyStatement<S extends Statement> implements Statement {
         forgetAnswer();
         S statement = real();
         session.otherWork(effect);
-        try {
-            return execution.on(statement);
-        } catch (SQLException failure) {
-            throw session.failed(failure);
-        }
+        return session.execute(statement, execution);
     }
 
     final ResultSet watched(ResultSet rows) {
@@ -220,7 +219,7 @@ class LazyStatement<S extends Statement> implements Statement {
 
     @Override
     public boolean getMoreResults(int current) throws SQLException {
-        if (!isAnswered()) {
+        if (!isAnswered() || current < CLOSE_CURRENT_RESULT || current > CLOSE_ALL_RESULTS) {
             return real().getMoreResults(current);
         }
         if (current == KEEP_CURRENT_RESULT) {
@@ -257,6 +256,9 @@ class LazyStatement<S extends Statement> implements Statement {
     @Override
     public void close() throws SQLException {
         closed = true;
+        if (real == null) {
+            session.unprepared().remove(this);
+        }
         try (S statement = real) {
             forgetAnswer();
         }
@@ -332,7 +334,12 @@ class LazyStatement<S extends Statement> implements Statement {
 
     @Override
     public int getQueryTimeout() throws SQLException {
-        return isLazy() ? queryTimeout : real().getQueryTimeout();
+        if (!isLazy()) {
+            return real().getQueryTimeout();
+        }
+        return queryTimeout >= 0
+                ? queryTimeout
+                : session.pool().sessions().defaults().queryTimeout();
     }
 
     @Override
@@ -346,7 +353,7 @@ class LazyStatement<S extends Statement> implements Statement {
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
         S statement = real();
-        session.otherWork(SessionEffect.CONNECTION);
+        session.otherWork(SessionEffect.SESSION);
         return statement.unwrap(type);
     }
 

@@ -18,6 +18,8 @@ final class Parameters {
     /** Stands for a value whose meaning only the driver knows. No guard can compare it. */
     static final Object UNKNOWN = new Object();
 
+    private static final int MAX_FIXED_LENGTH = 200;
+
     /** Repeats one call of a setter. */
     interface Setter {
         void apply(PreparedStatement statement) throws SQLException;
@@ -75,7 +77,7 @@ final class Parameters {
     boolean areUnderstood(Lookup lookup) {
         for (int index = 1; index <= lookup.parameters(); index++) {
             Bound parameter = at(index);
-            if (parameter == null || parameter.value == UNKNOWN) {
+            if (parameter == null || parameter.value == UNKNOWN || holdsAny(parameter.value, lookup.escapes())) {
                 return false;
             }
         }
@@ -91,15 +93,24 @@ final class Parameters {
     }
 
     /**
-     * Text of type {@code OTHER} is parsed by the server as whatever it is compared with, which may fail. Unless it is a
-     * key, only a value that has been seen to work will do.
+     * The database may convert text or bytes to the type of whatever they are compared with, which fails on some values.
+     * Then only a value that has been seen to work will do.
+     *
+     * @param keys the parameters that are known to need no conversion
+     * @param convertsText whether that happens to all text, and not only to text of type {@code OTHER}
+     * @return null if such a value is too long to keep
      */
-    Signature signature(int count, BitSet keys) {
+    @Nullable
+    Signature signature(int count, BitSet keys, boolean convertsText) {
         Part[] parts = new Part[count];
         for (int index = 1; index <= count; index++) {
             Bound parameter = Objects.requireNonNull(at(index));
-            boolean parsed = parameter.type == Types.OTHER && parameter.value instanceof String && !keys.get(index);
-            parts[index - 1] = new Part(parameter.type, classOf(parameter), parsed ? parameter.value : null);
+            int length = keys.get(index) ? -1 : lengthOf(parameter.value);
+            boolean converted = length >= 0 && (convertsText || parameter.type == Types.OTHER);
+            if (converted && length > MAX_FIXED_LENGTH) {
+                return null;
+            }
+            parts[index - 1] = new Part(parameter.type, classOf(parameter), converted ? parameter.value : null);
         }
         return new Signature(List.of(parts));
     }
@@ -111,7 +122,7 @@ final class Parameters {
             if (parameter == null
                     || parameter.type != part.type
                     || classOf(parameter) != part.valueClass
-                    || (part.fixedValue != null && !part.fixedValue.equals(parameter.value))) {
+                    || (part.fixedValue != null && !Objects.deepEquals(part.fixedValue, parameter.value))) {
                 return false;
             }
         }
@@ -120,6 +131,27 @@ final class Parameters {
 
     private @Nullable Bound at(int index) {
         return index <= bound.length ? bound[index - 1] : null;
+    }
+
+    /** Returns -1 for a value that is neither text nor bytes. */
+    private static int lengthOf(@Nullable Object value) {
+        if (value instanceof String[] texts) {
+            return Arrays.stream(texts).mapToInt(text -> text.length() + 1).sum();
+        }
+        if (value instanceof byte[] bytes) {
+            return bytes.length;
+        }
+        return isText(value) ? String.valueOf(value).length() : -1;
+    }
+
+    private static boolean holdsAny(@Nullable Object value, String characters) {
+        return !characters.isEmpty()
+                && isText(value)
+                && characters.chars().anyMatch(each -> String.valueOf(value).indexOf(each) >= 0);
+    }
+
+    private static boolean isText(@Nullable Object value) {
+        return value instanceof String || value instanceof Character;
     }
 
     private static @Nullable Class<?> classOf(Bound parameter) {

@@ -25,14 +25,20 @@ import java.math.BigInteger;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The parameter values that a driver sends as they are. It may convert or reject any other, so those go through. */
@@ -40,8 +46,17 @@ final class PlainValues {
     /** The type of a value that is set with none. */
     static final int UNTYPED = Integer.MIN_VALUE;
 
-    /** Far inside what any database takes. */
-    private static final int MAX_DIGITS = 1_000;
+    /** Keeps a number within the range of a double, which it becomes when it is compared with one. */
+    private static final int MAX_DIGITS = 150;
+
+    /** The years from 1 to 9999, to within a few days. */
+    private static final long FIRST_MILLI =
+            Instant.parse("0001-01-05T00:00:00Z").toEpochMilli();
+
+    private static final long LAST_MILLI =
+            Instant.parse("+10000-01-05T00:00:00Z").toEpochMilli();
+
+    private static final int MAX_OFFSET_SECONDS = 15 * 60 * 60;
 
     /** The types that hold each value of a class unchanged. {@code CHAR} is none: it ignores trailing spaces. */
     private static final Map<Class<?>, int[]> TYPES = Map.ofEntries(
@@ -70,11 +85,17 @@ final class PlainValues {
             entry(Integer[].class, new int[] {Types.ARRAY}),
             entry(UUID[].class, new int[] {Types.ARRAY}));
 
+    private static final Set<Integer> NULL_TYPES = IntStream.concat(
+                    IntStream.of(Types.NULL, Types.CHAR, Types.FLOAT),
+                    TYPES.values().stream().flatMapToInt(IntStream::of))
+            .boxed()
+            .collect(Collectors.toUnmodifiableSet());
+
     private PlainValues() {}
 
     static boolean isPlain(@Nullable Object value, int type) {
         if (value == null) {
-            return true;
+            return type == UNTYPED || NULL_TYPES.contains(type);
         }
         int[] types = TYPES.get(value.getClass());
         return types != null && (type == UNTYPED || contains(types, type)) && isAcceptable(value);
@@ -92,7 +113,8 @@ final class PlainValues {
         return value instanceof Date date ? (T) date.clone() : value;
     }
 
-    /** PostgreSQL rejects text with a NUL character, and numbers that are too long. */
+    /** PostgreSQL rejects text with a NUL character, and numbers and dates that are out of its range. */
+    @SuppressWarnings("JavaUtilDate")
     private static boolean isAcceptable(Object value) {
         if (value instanceof String text) {
             return text.indexOf(0) < 0;
@@ -101,7 +123,16 @@ final class PlainValues {
             return number.precision() <= MAX_DIGITS && Math.abs((long) number.scale()) <= MAX_DIGITS;
         }
         if (value instanceof BigInteger number) {
-            return number.bitLength() <= MAX_DIGITS;
+            return number.bitLength() <= 3 * MAX_DIGITS;
+        }
+        if (value instanceof Date date) {
+            return date.getTime() >= FIRST_MILLI && date.getTime() <= LAST_MILLI;
+        }
+        if (value instanceof OffsetDateTime time && Math.abs(time.getOffset().getTotalSeconds()) > MAX_OFFSET_SECONDS) {
+            return false;
+        }
+        if (value instanceof Temporal time && time.isSupported(ChronoField.YEAR)) {
+            return time.get(ChronoField.YEAR) >= 1 && time.get(ChronoField.YEAR) <= 9_999;
         }
         if (value instanceof Object[] elements) {
             return Arrays.stream(elements).allMatch(element -> element != null && isAcceptable(element));

@@ -32,6 +32,8 @@ final class PooledSessions {
     private final Dialect dialect;
     private final SessionState expected;
     private final PoolDefaults defaults;
+    private final boolean convertsText;
+    private final KnownShapes shapes = new KnownShapes();
     private final Map<Method, Object> metadata = new ConcurrentHashMap<>();
     private final Cache<Connection, Boolean> unaltered =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
@@ -44,12 +46,23 @@ final class PooledSessions {
 
     PooledSessions(Connection borrowed, Dialect dialect) throws SQLException {
         this.dialect = dialect;
-        this.expected = read(dialect.physical(borrowed));
+        Connection physical = dialect.physical(borrowed);
+        this.expected = dialect.sessionOf(physical);
+        this.convertsText = dialect.convertsText(physical);
         this.defaults = PoolDefaults.of(borrowed);
     }
 
     PoolDefaults defaults() {
         return defaults;
+    }
+
+    /** See {@link Dialect#convertsText}. */
+    boolean convertsText() {
+        return convertsText;
+    }
+
+    KnownShapes shapes() {
+        return shapes;
     }
 
     /** The constants of {@code DatabaseMetaData} that have been asked for so far. */
@@ -71,29 +84,54 @@ final class PooledSessions {
         return !altered.isEmpty();
     }
 
-    /** Tells whether a connection that has just been borrowed is as the guards expect. */
+    /**
+     * Tells whether a connection that has just been borrowed is as the guards expect. A transaction that an earlier
+     * borrower has left open is not, and is left as it is.
+     */
     boolean isAsExpected(Connection borrowed) {
         try {
             Connection physical = dialect.physical(borrowed);
             if (unaltered.getIfPresent(physical) != null) {
-                return true;
+                return !dialect.isInTransaction(physical);
             }
             Long due = altered.get(physical);
-            return (due == null || System.nanoTime() - due >= 0) && check(physical);
+            boolean readable = due == null
+                    || (System.nanoTime() - due >= 0
+                            && !dialect.isInTransaction(physical)
+                            && physical.getAutoCommit() == defaults.autoCommit());
+            return readable && check(physical);
         } catch (SQLException unreadable) {
             return false;
+        }
+    }
+
+    /** Asks the driver, which also knows of a transaction that was begun as text or on its own objects. */
+    boolean isInTransaction(Connection borrowed) {
+        try {
+            return dialect.isInTransaction(dialect.physical(borrowed));
+        } catch (SQLException broken) {
+            return true;
+        }
+    }
+
+    /** Asks the driver, which also knows of a failure in a call that the plugin only passes on. */
+    boolean hasFailed(Connection borrowed) {
+        try {
+            return dialect.hasFailed(dialect.physical(borrowed));
+        } catch (SQLException broken) {
+            return true;
         }
     }
 
     /**
      * Hears that a connection is about to go back after a statement that may have changed its session.
      *
-     * @param inTransaction whether the pool may yet roll some of that back, so that it cannot be read now
+     * @param busy whether it cannot be read now: a statement still runs, or the pool may yet roll some of that back
      */
-    void mayHaveChanged(Connection borrowed, boolean inTransaction) {
+    void mayHaveChanged(Connection borrowed, boolean busy) {
         try {
             Connection physical = dialect.physical(borrowed);
-            if (inTransaction) {
+            if (busy) {
                 markAltered(physical, System.nanoTime());
             } else if (!altered.containsKey(physical)) {
                 check(physical);
@@ -105,11 +143,11 @@ final class PooledSessions {
 
     private boolean check(Connection physical) {
         try {
-            SessionState found = read(physical);
+            SessionState found = dialect.sessionOf(physical);
             if (found.settings().equals(expected.settings()) && Collections.disjoint(found.temporaryTables(), tables)) {
                 unaltered.put(physical, true);
                 altered.remove(physical);
-                return true;
+                return !dialect.isInTransaction(physical);
             }
             warnOnce();
         } catch (SQLException unreadable) {
@@ -132,17 +170,6 @@ final class PooledSessions {
                     WARNING,
                     "A pooled connection has another database, role, schema or isolation than at start-up, or a temporary"
                             + " table named as a guarded one. Lookups go through, as SESSION_STATE, while any has.");
-        }
-    }
-
-    /** The switch to autocommit keeps what the pool's own initial statement has set, which a rollback would undo. */
-    private SessionState read(Connection physical) throws SQLException {
-        boolean autoCommit = physical.getAutoCommit();
-        physical.setAutoCommit(true);
-        try {
-            return dialect.sessionOf(physical);
-        } finally {
-            physical.setAutoCommit(autoCommit);
         }
     }
 

@@ -19,50 +19,79 @@ final class ResultShapes {
     /** Others may alter a table or take a right away. After this long the statement runs again, and shows that. */
     private static final long LIFETIME_MS = TimeUnit.MINUTES.toMillis(5);
 
-    private record Entry(Parameters.Signature signature, ResultShape shape, long learnedAt) {}
+    private record Entry(Parameters.Signature signature, ResultShape shape, long catalogVersion, long learnedAt) {}
 
     private final Lookup lookup;
-    private final BitSet keyParameters = new BitSet();
+    private final List<KeyTerms> keyTerms;
+    private final KnownShapes known;
+    private final boolean convertsText;
     private volatile List<Entry> entries = List.of();
 
-    ResultShapes(Lookup lookup, List<KeyTerms> keyTerms) {
+    ResultShapes(Lookup lookup, List<KeyTerms> keyTerms, PooledSessions sessions) {
         this.lookup = lookup;
-        keyTerms.stream()
-                .flatMap(key -> key.terms().stream())
-                .flatMap(term -> term.values().stream())
-                .forEach(value -> {
-                    if (value instanceof Lookup.Parameter parameter) {
-                        keyParameters.set(parameter.index());
-                    }
-                });
+        this.keyTerms = keyTerms;
+        this.known = sessions.shapes();
+        this.convertsText = sessions.convertsText();
     }
 
     boolean anyKnown() {
-        return !entries.isEmpty();
+        List<Entry> current = entries;
+        return !current.isEmpty() && current.get(0).catalogVersion == known.catalogVersion();
     }
 
     @Nullable
     ResultShape find(Parameters parameters) {
         for (Entry entry : entries) {
             if (parameters.match(entry.signature)) {
-                return Math.abs(System.currentTimeMillis() - entry.learnedAt) < LIFETIME_MS ? entry.shape : null;
+                boolean holds = entry.catalogVersion == known.catalogVersion()
+                        && Math.abs(System.currentTimeMillis() - entry.learnedAt) < LIFETIME_MS;
+                return holds ? entry.shape : null;
             }
         }
         return null;
     }
 
-    /** Copies a real result that has found nothing. If two threads race, the loser's is learned again later. */
-    void learn(Parameters parameters, ResultSet rows) throws SQLException {
+    /**
+     * Copies a real result that has found nothing. If two threads race, the loser's is learned again later.
+     *
+     * @param catalogVersion as it was before the statement ran
+     */
+    void learn(Parameters parameters, ResultSet rows, long catalogVersion) throws SQLException {
+        Parameters.Signature signature =
+                parameters.signature(lookup.parameters(), keysTakenAsTheyAre(parameters), convertsText);
+        if (signature == null) {
+            return;
+        }
         List<Entry> next = new ArrayList<>();
-        next.add(new Entry(
-                parameters.signature(lookup.parameters(), keyParameters),
-                ResultShape.of(lookup.result(), rows),
-                System.currentTimeMillis()));
+        ResultShape shape = known.shared(ResultShape.of(lookup.result(), rows));
+        next.add(new Entry(signature, shape, catalogVersion, System.currentTimeMillis()));
         entries.stream()
                 .filter(entry -> !parameters.match(entry.signature))
                 .limit(MAX_SIGNATURES - 1)
                 .forEach(next::add);
         entries = next;
+    }
+
+    /** Finds the parameters that are compared with a guarded column of their own type, and so need no conversion. */
+    private BitSet keysTakenAsTheyAre(Parameters parameters) {
+        BitSet keys = new BitSet();
+        for (KeyTerms key : keyTerms) {
+            for (int part = 0; part < key.terms().size(); part++) {
+                for (Lookup.Value value : key.terms().get(part).values()) {
+                    int index = value instanceof Lookup.Parameter parameter
+                            ? parameter.index()
+                            : value instanceof Lookup.Elements array ? array.index() : 0;
+                    if (index > 0 && key.guard().key().isComparable(part, typeOf(parameters.valueOf(index)))) {
+                        keys.set(index);
+                    }
+                }
+            }
+        }
+        return keys;
+    }
+
+    private static Class<?> typeOf(Object value) {
+        return value instanceof Object[] ? value.getClass().getComponentType() : value.getClass();
     }
 
     void forget() {

@@ -53,12 +53,13 @@ final class SkippedLookups {
         skipped.clear();
     }
 
-    /** Runs the lookups, and fails as a serialization conflict does if one now finds a row. */
+    /**
+     * Runs the lookups, and fails as a serialization conflict does if one now finds a row. They then stay due, so that
+     * every later statement of the transaction fails too.
+     */
     void replay(Connection connection) throws SQLException {
-        List<Skipped> due = List.copyOf(skipped);
-        skipped.clear();
-        due.forEach(each -> continued.add(each.transactionName));
-        for (Skipped each : due) {
+        skipped.forEach(each -> continued.add(each.transactionName));
+        for (Skipped each : skipped) {
             try (ResultSet rows = each.query.run(connection)) {
                 if (!ResultShape.isNothing(each.query.answer().shape().result(), rows, rows.next())) {
                     throw new SQLTransactionRollbackException(
@@ -69,5 +70,6 @@ final class SkippedLookups {
                 }
             }
         }
+        skipped.clear();
     }
 }

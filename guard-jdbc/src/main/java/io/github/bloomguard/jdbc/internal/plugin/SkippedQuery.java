@@ -11,16 +11,19 @@ import org.jspecify.annotations.Nullable;
  * A query that was answered, with all that is needed to run it after all.
  *
  * @param parameters null for a statement that was not prepared
+ * @param timeoutSeconds negative if none was set
  */
-record SkippedQuery(String sql, @Nullable Parameters parameters, int timeoutSeconds, GuardedLookup.Answer answer) {
+record SkippedQuery(
+        String sql, @Nullable Parameters parameters, int timeoutSeconds, int fetchSize, GuardedLookup.Answer answer) {
 
     /** Runs the query on a statement of its own, which closes with the result. */
     ResultSet run(Connection connection) throws SQLException {
         Statement statement = parameters == null ? connection.createStatement() : connection.prepareStatement(sql);
         try {
-            if (statement.getQueryTimeout() != timeoutSeconds) {
+            if (timeoutSeconds >= 0) {
                 statement.setQueryTimeout(timeoutSeconds);
             }
+            statement.setFetchSize(fetchSize);
             statement.closeOnCompletion();
             if (parameters == null) {
                 return statement.executeQuery(sql);

@@ -20,7 +20,7 @@ final class StatementPlans {
     /** About 8 MB of heap, or 8,000 texts of usual length. */
     private static final long MAX_CHARACTERS = 4_000_000;
 
-    /** What an entry and a result's shape take beside the text, in characters of two bytes. */
+    /** What an entry takes beside the text, in characters of two bytes. */
     private static final int ENTRY_WEIGHT = 300;
 
     private static final int MAX_WAITING = 256;
@@ -33,6 +33,7 @@ final class StatementPlans {
     private static final AtomicBoolean PARSER_LOADED = new AtomicBoolean();
 
     private final List<GuardedKey> guards;
+    private final PooledSessions sessions;
     private final List<String> tables;
     private final LookupParser parser;
     private final ExecutorService thread = Daemons.start("parser");
@@ -46,13 +47,14 @@ final class StatementPlans {
     /** When the parser will have made up for the time that it has used. */
     private volatile long restedAt = System.nanoTime();
 
-    StatementPlans(List<GuardedKey> guards, PoolDefaults defaults) {
+    StatementPlans(List<GuardedKey> guards, PooledSessions sessions) {
+        this.sessions = sessions;
         this.guards = guards;
         this.tables = guards.stream()
                 .map(guard -> guard.key().table().replace("\"", "\"\"").toLowerCase(Locale.ROOT))
                 .distinct()
                 .toList();
-        this.parser = new LookupParser(defaults.identifiers());
+        this.parser = new LookupParser(sessions.defaults().identifiers());
         if (!PARSER_LOADED.getAndSet(true)) {
             // The first parse loads the parser's classes, which takes a hundred times as long as a later one.
             thread.execute(
@@ -92,11 +94,6 @@ final class StatementPlans {
         places.release();
     }
 
-    /** Forgets that any statement is valid, after one that may have made it invalid. */
-    void forgetShapes() {
-        plans.asMap().values().forEach(StatementPlan::forgetShapes);
-    }
-
     void stop() {
         thread.shutdownNow();
     }
@@ -124,7 +121,7 @@ final class StatementPlans {
                 return;
             }
             Lookup lookup = parser.parse(plan.sql());
-            plan.parsed(lookup == null ? null : GuardedLookup.of(plan.sql(), lookup, guards));
+            plan.parsed(lookup == null ? null : GuardedLookup.of(plan.sql(), lookup, guards, sessions));
             long from = restedAt - start > 0 ? restedAt : start;
             restedAt = from + (System.nanoTime() - start) * SHARE;
         } finally {

@@ -49,6 +49,37 @@ final class WatchedResultSet extends ForwardingResultSet {
         }
     }
 
+    /** H2 lets even a forward-only cursor jump, after which {@code next} says nothing of the first row. */
+    private ResultSet jumping() {
+        lookup = null;
+        return real;
+    }
+
+    @Override
+    public boolean absolute(int row) throws SQLException {
+        return jumping().absolute(row);
+    }
+
+    @Override
+    public boolean relative(int rows) throws SQLException {
+        return jumping().relative(rows);
+    }
+
+    @Override
+    public boolean first() throws SQLException {
+        return jumping().first();
+    }
+
+    @Override
+    public boolean last() throws SQLException {
+        return jumping().last();
+    }
+
+    @Override
+    public void afterLast() throws SQLException {
+        jumping().afterLast();
+    }
+
     @Override
     public Statement getStatement() throws SQLException {
         real.getStatement();
@@ -57,7 +88,7 @@ final class WatchedResultSet extends ForwardingResultSet {
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        session.otherWork(SessionEffect.CONNECTION);
+        session.otherWork(SessionEffect.SESSION);
         return real.unwrap(type);
     }
 

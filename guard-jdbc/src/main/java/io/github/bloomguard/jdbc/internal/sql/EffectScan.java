@@ -16,8 +16,8 @@ import java.util.Set;
 final class EffectScan {
     private static final Set<String> ROWS =
             Functions.words("select with insert update delete merge values table show truncate lock");
-    private static final Set<String> TRANSACTIONS_AND_CALLS =
-            Functions.words("begin start commit end rollback abort savepoint release call do execute");
+    private static final Set<String> WITHIN_TRANSACTIONS =
+            Functions.words("commit end rollback abort savepoint release");
     private static final Set<String> DDL = Functions.words("alter drop revoke rename");
 
     /** Stands for a keyword in a place where it is only a name, as after a dot. */
@@ -88,8 +88,11 @@ final class EffectScan {
         } else if (verb.isEmpty()) {
             begin(key);
         } else if (verb.equals("set") && previous.equals("set") && beforePrevious.isEmpty()) {
-            raise(key.equals("local") || key.equals("transaction") ? CONNECTION : SESSION);
+            // On H2, SET TRANSACTION lasts for the session.
+            raise(key.equals("local") ? CONNECTION : SESSION);
             verb = NAME;
+        } else if (verb.equals("create") && previous.equals("or") && key.equals("replace")) {
+            raise(CATALOG);
         }
         String seen = key.isEmpty() || (name && previous.equals(".")) ? NAME : key;
         if (name) {
@@ -119,7 +122,7 @@ final class EffectScan {
         previous = "";
         if (DDL.contains(key)) {
             raise(CATALOG);
-        } else if (TRANSACTIONS_AND_CALLS.contains(key)) {
+        } else if (WITHIN_TRANSACTIONS.contains(key)) {
             raise(CONNECTION);
         } else if (!ROWS.contains(key) && !key.equals("set")) {
             raise(SESSION);
@@ -149,9 +152,9 @@ final class EffectScan {
         Level inner = new Level();
         inner.distinctOn = previous.equals("on") && beforePrevious.equals("distinct");
         if (isName(last) && !isNoCall()) {
-            inner.setConfig = spelling(last).equals("set_config");
             boolean builtIn = qualifier.isEmpty() ? !previous.equals(NAME) : qualifier.equals("pg_catalog");
-            raise(builtIn && Functions.leavesSessionAlone(last.key()) ? NONE : CONNECTION);
+            inner.setConfig = builtIn && last.key().equals("set_config");
+            raise(inner.setConfig ? CONNECTION : builtIn && Functions.leavesSessionAlone(last.key()) ? NONE : SESSION);
         }
         outer.push(level);
         level = inner;

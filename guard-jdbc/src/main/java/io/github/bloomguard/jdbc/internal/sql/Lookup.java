@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param terms conditions that must all hold for a row of their table to count
  * @param parameters how many parameters the statement has
  * @param rowLimits the parameters of {@code LIMIT}, {@code OFFSET} and {@code FETCH}, which fail it when negative
+ * @param escapes the escape characters of its {@code LIKE} patterns, which may fail it when a pattern ends in one
  */
-public record Lookup(Result result, List<Term> terms, int parameters, List<Integer> rowLimits) {
+public record Lookup(Result result, List<Term> terms, int parameters, List<Integer> rowLimits, String escapes) {
 
     public enum Result {
         NO_ROWS,

@@ -39,6 +39,7 @@ final class Outline {
     private final StringBuilder text = new StringBuilder();
     private final Map<Integer, Value> values = new HashMap<>();
     private final BitSet unread = new BitSet();
+    private final StringBuilder escapes = new StringBuilder();
     private int parameters;
     private int nesting;
     private int prefixes;
@@ -65,6 +66,10 @@ final class Outline {
 
     int parameters() {
         return parameters;
+    }
+
+    String escapes() {
+        return escapes.toString();
     }
 
     boolean allRead() {
@@ -132,6 +137,7 @@ final class Outline {
         if (previous.equals("escape")) {
             // JSqlParser wants a string here, and which one does not matter.
             require(token.kind() == Kind.STRING);
+            addEscapes(token.unquoted());
             append("'!'", VALUE);
         } else if (token.kind() == Kind.WORD && !previous.equals(".") && !previous.equals("as")) {
             return addWord(index, key);
@@ -177,7 +183,16 @@ final class Outline {
     private void addSyntax(String key) {
         nesting += key.equals("(") || key.equals("case") ? 1 : key.equals(")") || key.equals("end") ? -1 : 0;
         require(nesting >= 0 && nesting <= MAX_NESTING);
+        if (key.equals("like") || key.equals("ilike")) {
+            addEscapes("\\");
+        }
         append(key, key);
+    }
+
+    private void addEscapes(String characters) {
+        if (escapes.indexOf(characters) < 0) {
+            escapes.append(characters);
+        }
     }
 
     private void addName(int index) {

@@ -35,7 +35,9 @@ final class Results {
             result = Result.ZERO;
             terms = zero(query);
         }
-        return terms.isEmpty() ? null : new Lookup(result, terms, outline.parameters(), checked.rowLimits());
+        return terms.isEmpty()
+                ? null
+                : new Lookup(result, terms, outline.parameters(), checked.rowLimits(), outline.escapes());
     }
 
     /** The terms without whose rows the query gives none. */

@@ -4,11 +4,14 @@ package io.github.bloomguard.jdbc.internal.sql;
 public enum SessionEffect {
     /** It reads or writes rows, and no more. */
     NONE,
-    /** It may begin a transaction, or change the schema, role or isolation of the current one. A call may. */
+    /** It may end the current transaction, or change its schema or role until it ends. */
     CONNECTION,
-    /** Such a change may outlive the connection's return to its pool, as with {@code SET} or a temporary table. */
+    /**
+     * A change may outlive the connection's return to its pool: a {@code SET}, a temporary table, a {@code BEGIN} that the
+     * pool does not know of. A call may hide any of them.
+     */
     SESSION,
-    /** It may alter or drop a table, or take a right away, and so make valid queries invalid. */
+    /** It may alter, replace or drop a table or view, or take a right away, and so make valid queries invalid. */
     CATALOG;
 
     /** Judges a text in one pass, without parsing it. In doubt it gives the greater effect. */

@@ -50,20 +50,22 @@ class SessionEffectTest {
     static Stream<String> connection() {
         return """
                 SET LOCAL search_path = s
-                set /* a */ transaction isolation level serializable
-                begin
-                start transaction
                 commit
                 end
                 rollback to savepoint a
                 savepoint a
                 release savepoint a
+                select set_config('search_path', lower(?), true)
+                """.lines();
+    }
+
+    static Stream<String> calls() {
+        return """
                 call p()
                 {call p(?)}
                 {? = call f(?)}
                 do $$ begin perform 1; end $$
                 execute p
-                select set_config('search_path', lower(?), true)
                 select f()
                 select f /* a */ (1)
                 select {fn f}(1)
@@ -82,7 +84,7 @@ class SessionEffectTest {
                 with a as (select f(1)) select 1
                 insert into t (a) values (f(1))
                 update t set a = f(1)
-                select 1; begin
+                select s.set_config('a', 'b', true)
                 select ranK()
                 """.lines().map(sql -> sql.replace("ranK", "ran\u212a"));
     }
@@ -93,6 +95,10 @@ class SessionEffectTest {
                 set
                 SET SCHEMA s
                 set role r
+                set /* a */ transaction isolation level serializable
+                begin
+                start transaction
+                select 1; begin
                 set session characteristics as transaction isolation level serializable
                 set local a = 1; set b = 2
                 reset all
@@ -124,6 +130,7 @@ class SessionEffectTest {
                 "/* a */ drop table t",
                 "revoke select on t from r",
                 "rename table t to u",
+                "create or replace view v as select 1",
                 "set a = 1; drop table t; select 1",
                 "{drop table t}");
     }
@@ -156,13 +163,13 @@ class SessionEffectTest {
 
     @ParameterizedTest
     @MethodSource("connection")
-    void transactionControlAndCallsAffectTheConnection(String sql) {
+    void whatEndsWithItsTransactionAffectsTheConnection(String sql) {
         assertThat(SessionEffect.of(sql)).isEqualTo(SessionEffect.CONNECTION);
     }
 
     @ParameterizedTest
-    @MethodSource("session")
-    void settingsAndWhatIsUnknownAffectTheSession(String sql) {
+    @MethodSource({"session", "calls"})
+    void settingsCallsAndWhatIsUnknownAffectTheSession(String sql) {
         assertThat(SessionEffect.of(sql)).isEqualTo(SessionEffect.SESSION);
     }
 
