@@ -29,12 +29,6 @@ class LookupPropertyTest {
     private static final int CASES = Integer.getInteger("sql.cases", 5_000);
     private static final long SEED = Long.getLong("sql.seed", 1);
 
-    private static final String[] TABLES = {
-        "create table t (k int, n int, s varchar(9), b boolean)",
-        "create table u (k int, j int, s varchar(9))",
-        "insert into t values (1, 1, 'a', true), (2, 1, 'B', false), (-1, 3, 'it''s', true), (null, null, null, null)",
-        "insert into u values (1, 2, 'b'), (3, 3, 'A'), (null, null, null)"
-    };
     private static final Map<String, List<Object>> KEYS = Map.of(
             "t.k", List.of(1, 2, -1),
             "t.n", List.of(1, 3),
@@ -59,7 +53,7 @@ class LookupPropertyTest {
         List<Result> confirmed = new ArrayList<>();
         int refused = 0;
         try (database) {
-            database.execute(TABLES);
+            database.execute(RandomStatements.TABLES.toArray(String[]::new));
             database.execute("analyze");
             Connection connection = database.connect();
             for (int i = 0; i < CASES; i++) {

@@ -6,9 +6,16 @@ import java.util.Map;
 import java.util.Random;
 
 /** Writes lookups and near misses on the tables {@code t (k, n, s, b)} and {@code u (k, j, s)}. Some are invalid. */
-final class RandomStatements {
+public final class RandomStatements {
     /** A statement and the values of its parameters. */
-    record Sample(String sql, List<Object> arguments) {}
+    public record Sample(String sql, List<Object> arguments) {}
+
+    /** Creates and fills the tables. */
+    public static final List<String> TABLES = List.of(
+            "create table t (k int, n int, s varchar(9), b boolean)",
+            "create table u (k int, j int, s varchar(9))",
+            "insert into t values (1, 1, 'a', true), (2, 1, 'B', false), (-1, 3, 'it''s', true), (null, null, null, null)",
+            "insert into u values (1, 2, 'b'), (3, 3, 'A'), (null, null, null)");
 
     /** Words are set apart by spaces, and choices by bars. An upper-case word is a rule, or a parameter's type. */
     private static final Map<String, String> GRAMMAR = Map.ofEntries(
@@ -75,11 +82,11 @@ final class RandomStatements {
 
     private final Random random;
 
-    RandomStatements(long seed) {
+    public RandomStatements(long seed) {
         random = new Random(seed);
     }
 
-    Sample next() {
+    public Sample next() {
         List<String> words = new ArrayList<>();
         expand("STATEMENT", words);
         if (random.nextInt(12) == 0) {
