@@ -21,12 +21,12 @@ class DataJpaSliceTest {
     BloomGuards guards;
 
     @Test
-    void stopsAbsentKeysUntilTheTestHoldsAnEntity() {
+    void stopsAnAbsentKeyAndFindsAnEntityThatTheTestHolds() {
         assertThat(products.findBySku("new")).isEmpty();
         products.save(new Product("new"));
         assertThat(products.findBySku("new")).isPresent();
         assertThat(guards.status("product-sku").orElseThrow().lookups())
                 .containsEntry(Verdict.ABSENT, 1L)
-                .containsEntry(Verdict.UNFLUSHED_WORK, 1L);
+                .containsEntry(Verdict.MAYBE_PRESENT, 1L);
     }
 }
