@@ -15,6 +15,11 @@ class H2StatementsTest extends StatementsContract {
     }
 
     @Override
+    String runningQueries() {
+        return "SELECT 1 FROM information_schema.sessions WHERE executing_statement = ?";
+    }
+
+    @Override
     String lobColumns() {
         return "scan blob, words clob";
     }

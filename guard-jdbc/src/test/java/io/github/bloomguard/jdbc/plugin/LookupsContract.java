@@ -177,7 +177,7 @@ abstract class LookupsContract extends PluginFixture {
                 mail = ?
                 upper(mail) = upper(?)
                 lower(mail) = ?
-                upper(code) = upper(?)
+                shop = 5 AND upper(name) = upper(?)
                 id = cast(? AS int)
                 code = cast(? AS varchar(2))
                 cast(id AS varchar(9)) = ?
@@ -198,8 +198,7 @@ abstract class LookupsContract extends PluginFixture {
         connect(urlOptions);
         application.guard(key("item", "mail"));
         application.guard(key("item", "id"));
-        assertSameWithEveryValue(
-                """
+        assertSameWithEveryValue("""
                 shop = ?
                 id = ?
                 born = ?
@@ -209,7 +208,7 @@ abstract class LookupsContract extends PluginFixture {
                 name LIKE ?
                 name LIKE ? ESCAPE '!'
                 shop = ANY(?)
-                """.lines().map(term -> "SELECT id FROM item WHERE " + term + " AND mail IN ('x', 'y')"));
+                """.lines().map(term -> "SELECT id FROM item WHERE " + term + " AND mail = 'x'"));
         assertThat(answered).isGreaterThan(50);
     }
 
@@ -251,7 +250,9 @@ abstract class LookupsContract extends PluginFixture {
                                 .map(BigDecimal::new)
                                 .toList(),
                         List.of(99.0, 2.5, -0.0, Double.NaN, 99f, 2.5f, true, false, '9', '5', 'x'),
-                        List.of("99", "5", "abc", "ab", "ab   ", "ANN@X", "ann@x", "", "a\0", "a\\", "%\\", "a!", "%!"),
+                        List.of(
+                                "99", "5", "abc", "ab", "AB", "ab   ", "ANN@X", "ann@x", "", "a\0", "a\\", "%\\", "a!",
+                                "%!"),
                         List.of("2020-01-01", "2024-02-29", "2024-02-30", new UUID(9, 9).toString(), TOKEN.toString()),
                         List.of(new UUID(9, 9), TOKEN, new byte[16], new byte[3]),
                         List.of(LocalDate.of(2020, 1, 1), LocalDate.of(2024, 2, 29), LocalDate.of(6_000_000, 1, 1)),

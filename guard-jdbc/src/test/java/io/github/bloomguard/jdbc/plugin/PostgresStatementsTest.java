@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.plugin;
 
-import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static io.github.bloomguard.jdbc.plugin.Queries.outcome;
 import static io.github.bloomguard.jdbc.plugin.Queries.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,6 +23,11 @@ class PostgresStatementsTest extends StatementsContract {
     }
 
     @Override
+    String runningQueries() {
+        return "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND query = ?";
+    }
+
+    @Override
     String lobColumns() {
         return "scan oid, words text";
     }
@@ -34,9 +38,7 @@ class PostgresStatementsTest extends StatementsContract {
         Connection connection = application.connect();
         FutureTask<String> running = new FutureTask<>(() -> outcome(() -> query(connection, endlessQuery())));
         new Thread(running).start();
-        Connection observer = scope.connect();
-        String active = "SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND query = ?";
-        soon().until(() -> !query(observer, active, endlessQuery()).isEmpty());
+        awaitEndlessQuery();
         connection.close();
         assertThat(running.get()).isEqualTo("SQLState 57014");
     }

@@ -34,6 +34,9 @@ abstract class StatementsContract extends ComparingFixture {
     /** A query that runs until it is stopped. */
     abstract String endlessQuery();
 
+    /** A query for the sessions that are running the text in its parameter. */
+    abstract String runningQueries();
+
     /** The column types for large binary and text values. */
     abstract String lobColumns();
 
@@ -285,12 +288,16 @@ abstract class StatementsContract extends ComparingFixture {
             attempt("nothing to cancel", statement::cancel);
             FutureTask<String> running = new FutureTask<>(() -> outcome(() -> statement.executeQuery(endlessQuery())));
             new Thread(running).start();
-            soon().until(() -> {
-                statement.cancel();
-                return running.isDone();
-            });
+            awaitEndlessQuery();
+            statement.cancel();
             assertThat(running.get()).isEqualTo("SQLState 57014");
         });
+    }
+
+    /** A cancel that overtakes its query is lost. */
+    void awaitEndlessQuery() throws SQLException {
+        Connection observer = scope.connect();
+        soon().until(() -> !query(observer, runningQueries(), endlessQuery()).isEmpty());
     }
 
     @Test
