@@ -3,11 +3,16 @@ package io.github.bloomguard.plugin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.BloomGuards;
+import io.github.bloomguard.spring.GuardReport.Answered;
 import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.LongFunction;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.h2.jdbcx.JdbcDataSource;
@@ -20,8 +25,13 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Scope;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.env.Environment;
+import org.springframework.data.repository.Repository;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.AbstractDataSource;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -65,6 +75,95 @@ class PoolWrappingTest {
                             .isEqualTo(1);
                 }
             }
+        }
+    }
+
+    static class ManagerOnTheBarePool {
+        private final HikariDataSource pool = new HikariDataSource();
+
+        ManagerOnTheBarePool(Environment environment) {
+            pool.setJdbcUrl(environment.getProperty("spring.datasource.url"));
+        }
+
+        @Bean
+        DataSource dataSource() {
+            return pool;
+        }
+
+        @Bean
+        PlatformTransactionManager transactionManager() {
+            return new DataSourceTransactionManager(pool);
+        }
+    }
+
+    @Test
+    void aTransactionOnTheBarePoolHoldsTheWritesThroughItsBean() {
+        try (Shop shop = shop(List.of(ManagerOnTheBarePool.class, Logins.class))) {
+            JdbcTemplate jdbc = shop.bean(JdbcTemplate.class);
+            new TransactionTemplate(shop.bean(PlatformTransactionManager.class)).executeWithoutResult(status -> {
+                jdbc.update("insert into account values (5, 'mine', null)");
+                assertThat(shop.bean(Logins.class).exists("mine")).isTrue();
+                status.setRollbackOnly();
+            });
+            assertThat(Logins.isIn(database.outside(), "mine")).isFalse();
+        }
+    }
+
+    static class TenantsOnDemand extends ManagerOnTheBarePool {
+        TenantsOnDemand(Environment environment) {
+            super(environment);
+        }
+
+        @Bean(autowireCandidate = false)
+        @Scope("prototype")
+        DataSource tenant(String url) {
+            return new DriverManagerDataSource(url);
+        }
+    }
+
+    @Test
+    void aDataSourceThatIsMadeOnDemandIsNotMadeAndMayBeUsedByAnyMethod() {
+        try (Shop shop = shop(List.of(TenantsOnDemand.class, Logins.class))) {
+            awaitAnsweredStatement(shop);
+            assertThat(shop.method("exists").answered()).isEqualTo(Answered.AT_STATEMENT);
+        }
+    }
+
+    interface Derived extends Repository<Shop.Account, Long> {
+        @BloomGuarded
+        boolean existsByLogin(String login);
+    }
+
+    @Test
+    void aPoolOfAParentContextHasOnlyItsDerivedQueriesAnswered() {
+        try (GenericApplicationContext parent = new GenericApplicationContext()) {
+            parent.registerBean("dataSource", DataSource.class, () -> new DriverManagerDataSource(database.url()));
+            parent.refresh();
+            try (Shop shop = new Shop(parent, database, List.of(Derived.class, Logins.class))) {
+                assertThat(shop.bean(Derived.class).existsByLogin("nobody")).isFalse();
+                assertThat(shop.guard("account-login").endedBeforeCache()).isOne();
+                assertThat(shop.bean(Derived.class).existsByLogin("ann")).isTrue();
+                assertThat(Logins.runsOfAHundred(shop.bean(Logins.class))).isEqualTo(100);
+            }
+        }
+    }
+
+    @Test
+    void aListThatHibernateHasPaddedWithNullsIsAnswered() {
+        try (Shop shop = shop(
+                List.of(),
+                "spring.jpa.properties.hibernate.default_batch_fetch_size=16",
+                "bloom-guard.guards.ids.table=account",
+                "bloom-guard.guards.ids.column=id")) {
+            EntityManagerFactory factory = shop.bean(EntityManagerFactory.class);
+            LongFunction<Object> find = id -> {
+                try (EntityManager entities = factory.createEntityManager()) {
+                    entities.getReference(Shop.Account.class, 78L);
+                    return entities.find(Shop.Account.class, id);
+                }
+            };
+            shop.awaitNoCost(() -> assertThat(find.apply(77)).isNull());
+            assertThat(find.apply(1)).hasToString("ann");
         }
     }
 

@@ -41,12 +41,6 @@ class ProbationTest {
         }
 
         @BloomGuarded(table = "account", column = "login")
-        @Cacheable("silent")
-        public boolean withoutSql(String login) {
-            return login.equals("ann");
-        }
-
-        @BloomGuarded(table = "account", column = "login")
         public boolean changesItsWays(String login) {
             return Logins.isIn(jdbc, login) || (FALLS_BACK.get() && jdbc.queryForObject("select false", Boolean.class));
         }
@@ -72,6 +66,14 @@ class ProbationTest {
         }
     }
 
+    static class Remote {
+        @BloomGuarded(table = "account", column = "login")
+        @Cacheable("silent")
+        public boolean withoutSql(String login) {
+            return login.equals("ann");
+        }
+    }
+
     static class Outer {
         private final Methods methods;
 
@@ -92,7 +94,7 @@ class ProbationTest {
     }
 
     private Shop shop(String... properties) {
-        return new Shop(database, List.of(Methods.class, Outer.class), properties);
+        return new Shop(database, List.of(Methods.class, Remote.class, Outer.class), properties);
     }
 
     private static void prove(Shop shop, String method, Consumer<String> call) {
@@ -124,9 +126,9 @@ class ProbationTest {
     }
 
     @Test
-    void aMethodThatRunsAndSendsNoSqlIsTakenAtItsWord() {
+    void aMethodWithNoWayToTheDatabaseIsTakenAtItsWord() {
         try (Shop shop = shop()) {
-            assertThat(shop.bean(Methods.class).withoutSql("nobody")).isFalse();
+            assertThat(shop.bean(Remote.class).withoutSql("nobody")).isFalse();
             assertThat(shop.method("withoutSql").answered()).isEqualTo(Answered.BEFORE_CACHE);
         }
     }

@@ -20,6 +20,7 @@ import org.springframework.beans.factory.config.RuntimeBeanReference;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.data.jpa.repository.support.JpaRepositoryFactoryBean;
@@ -30,8 +31,13 @@ final class Shop implements AutoCloseable {
     private final ConfigurableApplicationContext context;
 
     Shop(Database database, List<Class<?>> beans, String... properties) {
+        this(null, database, beans, properties);
+    }
+
+    Shop(ApplicationContext parent, Database database, List<Class<?>> beans, String... properties) {
         this.database = database;
         this.context = new SpringApplicationBuilder(Boot.class)
+                .initializers(context -> context.setParent(parent))
                 .properties(
                         "spring.datasource.url=" + database.url(),
                         "spring.datasource.hikari.maximum-pool-size=2",

@@ -1,5 +1,6 @@
 package io.github.bloomguard.spring.autoconfigure;
 
+import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.MemoryBudget;
 import io.github.bloomguard.Store;
@@ -19,6 +20,7 @@ import io.github.bloomguard.spring.internal.plan.Framework;
 import io.github.bloomguard.spring.internal.plan.MethodPlanner;
 import io.github.bloomguard.spring.internal.plan.Problems;
 import io.github.bloomguard.spring.internal.pool.DataSources;
+import io.github.bloomguard.spring.internal.pool.Wrapping;
 import io.github.bloomguard.spring.internal.writes.ApplicationHooks;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,6 +38,8 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Starts the guards that an application declares, and holds the databases that they use. */
 final class GuardBootstrap {
+    private static final System.Logger LOG = System.getLogger(Guard.class.getName());
+
     private final ConfigurableListableBeanFactory beans;
     private final BloomGuardProperties properties;
     private final GuardAdvisor advisor;
@@ -94,8 +98,12 @@ final class GuardBootstrap {
             if (started != null) {
                 RunningGuard running = new RunningGuard(started, settings, new ArrayList<>());
                 guard.methods().forEach((method, plan) -> {
-                    GuardInterceptor interceptor =
-                            new GuardInterceptor(method, plan, started, frameworks, properties.jdbcPlugin());
+                    GuardInterceptor interceptor = new GuardInterceptor(
+                            method,
+                            plan,
+                            started,
+                            frameworks,
+                            dataSources.wrappingOf(plan.database().plugin()));
                     running.methods().add(interceptor);
                     interceptors.put(method, interceptor);
                 });
@@ -103,6 +111,13 @@ final class GuardBootstrap {
             }
         });
         problems.throwIfAny();
+        databases.keySet().stream()
+                .filter(plugin -> dataSources.wrappingOf(plugin) == Wrapping.IMPOSSIBLE)
+                .forEach(plugin -> LOG.log(
+                        System.Logger.Level.WARNING,
+                        "The JDBC plugin cannot be put around '" + dataSources.nameOf(plugin)
+                                + "', so only derived queries outside a transaction are answered. Define the pool in this"
+                                + " context, with a bean method that returns DataSource."));
         advisor.publish(interceptors);
         return guards;
     }

@@ -15,6 +15,7 @@ public final class CallingThread {
 
     private final List<LazySession> sessions = new ArrayList<>(2);
     private @Nullable MethodCall innermost;
+    private long opened;
 
     private CallingThread() {}
 
@@ -40,6 +41,11 @@ public final class CallingThread {
     /** Tells whether this thread has a connection of this plugin that it has not closed. */
     public boolean hasConnectionOf(JdbcPlugin plugin) {
         return transactionOn(plugin) != null;
+    }
+
+    /** How many connections this thread has asked any plugin for. */
+    public long connectionsOpened() {
+        return opened;
     }
 
     /** Returns whether a lookup of this guard is to be counted. Within a guarded method, only the first is. */
@@ -99,6 +105,7 @@ public final class CallingThread {
             sessions.removeIf(LazySession::isClosed);
         }
         sessions.add(session);
+        opened++;
     }
 
     void closed(LazySession session) {

@@ -82,7 +82,10 @@ record KeyTerms(
         List<Object> values = new ArrayList<>(term.values().size());
         for (Lookup.Value value : term.values()) {
             if (value instanceof Lookup.Parameter parameter) {
-                values.add(parameters.valueOf(parameter.index()));
+                // NULL equals nothing, and Hibernate pads its lists with it. A list that begins with it stays unknown.
+                if (values.isEmpty() || !parameters.isNull(parameter.index())) {
+                    values.add(parameters.valueOf(parameter.index()));
+                }
             } else if (value instanceof Lookup.Literal literal) {
                 values.add(literal.value());
             } else if (parameters.valueOf(((Lookup.Elements) value).index()) instanceof Object[] elements) {

@@ -73,6 +73,11 @@ final class Parameters {
         return parameter == null || parameter.value == null ? UNKNOWN : parameter.value;
     }
 
+    boolean isNull(int index) {
+        Bound parameter = at(index);
+        return parameter != null && parameter.value == null;
+    }
+
     /** Tells whether each of a lookup's parameters is set, and to a value that cannot make the statement fail. */
     boolean areUnderstood(Lookup lookup) {
         for (int index = 1; index <= lookup.parameters(); index++) {

@@ -13,6 +13,8 @@ import io.github.bloomguard.spring.internal.plan.CallKeys;
 import io.github.bloomguard.spring.internal.plan.Framework;
 import io.github.bloomguard.spring.internal.plan.Key;
 import io.github.bloomguard.spring.internal.plan.MethodPlan;
+import io.github.bloomguard.spring.internal.plan.QueryDescription;
+import io.github.bloomguard.spring.internal.pool.Wrapping;
 import io.github.bloomguard.spring.internal.result.AbsentResult;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Call;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
@@ -23,6 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What happens on a call to one guarded method: read the key, ask the guard, then answer, watch or let it run. */
 public final class GuardInterceptor implements MethodInterceptor {
@@ -37,34 +40,41 @@ public final class GuardInterceptor implements MethodInterceptor {
     private final Probation probation;
     private final boolean shadow;
     private final boolean neverAnswered;
+
+    /** Whether code of the user's runs behind the guard: the method's own, or advice. */
+    private final boolean runsUserCode;
+
     private final AtomicLong differences = new AtomicLong();
 
     /** How the method asks the table, which lets it share the keys that the plugin has settled. Null if not known. */
     private volatile @Nullable Comparison comparison;
 
-    /** {@code pluginInPlace} tells whether the application's connections come from the JDBC plugin. */
     public GuardInterceptor(
-            GuardedMethod method,
-            MethodPlan plan,
-            GuardedKey guarded,
-            List<Framework> frameworks,
-            boolean pluginInPlace) {
+            GuardedMethod method, MethodPlan plan, GuardedKey guarded, List<Framework> frameworks, Wrapping wrapping) {
         Key key = plan.key().inOrderOf(guarded.key());
         String obstacle = method.obstacle() != null ? method.obstacle() : plan.obstacle();
+        if (obstacle == null
+                && wrapping == Wrapping.IMPOSSIBLE
+                && !(plan.derived() && method.inner().isPlain())) {
+            obstacle = "its pool has no JDBC plugin, which would have to watch it";
+        }
         this.plan = plan;
         this.guarded = guarded;
         this.guard = guarded.guard();
         this.plugin = plan.database().plugin();
-        this.caller = new SpringCaller(plugin, pluginInPlace, frameworks);
+        this.caller = new SpringCaller(plugin, wrapping == Wrapping.WRAPPED, frameworks);
         this.frameworks = frameworks;
         this.inner = method.inner();
         this.reader = new CallKeys(key.parts());
         this.shadow = guarded.rules().shadow();
         this.neverAnswered = obstacle != null;
+        this.runsUserCode = plan.source() == QueryDescription.Source.CODE || !inner.isPlain();
         this.comparison = key.caseBlind().isEmpty() && key.plain() ? guarded.comparison(Set.of()) : null;
-        Probation.Silence silence = !pluginInPlace
+        Probation.Silence silence = wrapping != Wrapping.WRAPPED
                 ? Probation.Silence.PROVES
-                : method.isGenerated() || plan.results().isFuture()
+                : plan.source() != QueryDescription.Source.CODE
+                                || method.reachesDatabase()
+                                || plan.results().isFuture()
                         ? Probation.Silence.PROVES_NOTHING
                         : Probation.Silence.PROVES_IF_RUN;
         this.probation = new Probation(guard.name(), plan, key, obstacle, inner.isPlain(), silence);
@@ -80,7 +90,7 @@ public final class GuardInterceptor implements MethodInterceptor {
         @Nullable Object[] arguments = call.getArguments();
         Object lead = reader.lead(arguments);
         Comparison by = comparison;
-        boolean mayAnswer = shadow ? !neverAnswered : !probation.hasFailed();
+        boolean mayAnswer = (shadow ? !neverAnswered : !probation.hasFailed()) && !mayChangeTransaction();
         if (lead != null && reader.isMany(lead)) {
             List<@Nullable Object> keys = reader.keysOf(lead, arguments);
             Verdict verdict = mayAnswer
@@ -93,6 +103,15 @@ public final class GuardInterceptor implements MethodInterceptor {
                 ? guard.judge(key, caller, by)
                 : guarded.judgeUnanswered(Collections.singletonList(key), by, Verdict.METHOD_RULE);
         return verdict == Verdict.ABSENT && key != null ? absent(call, key, null, by) : run(call, verdict, key, by);
+    }
+
+    /**
+     * Tells whether the call could do something to its caller's transaction that no statement shows: code may leave work
+     * for the commit, and an exception may mark it for rollback. The plugin answers the call's lookups instead.
+     */
+    private boolean mayChangeTransaction() {
+        return (runsUserCode || inner.validatesBeans() || plan.results().mayThrow())
+                && TransactionSynchronizationManager.isSynchronizationActive();
     }
 
     /** Handles a call whose keys are all absent. {@code several} is null if {@code key} is the only one. */
@@ -150,7 +169,7 @@ public final class GuardInterceptor implements MethodInterceptor {
                 plan.derived() && plan.key().joined() && inner.isPlain());
         Runnable proof = probation.proof(absent);
         CallingThread thread = CallingThread.current();
-        long handedOut = plugin.connectionsHandedOut();
+        long toOthers = plugin.connectionsHandedOut() - thread.connectionsOpened();
         MethodCall running = thread.enter(guarded, run);
         if (wouldAnswer) {
             count(thread, Verdict.ABSENT);
@@ -162,7 +181,8 @@ public final class GuardInterceptor implements MethodInterceptor {
             outcome = new Outcome(null, thrown);
         }
         leave(thread, running, Verdict.METHOD_RULE);
-        boolean alone = handedOut == plugin.connectionsHandedOut();
+        // Code may have had another thread query on its behalf, which cannot be told from that thread's own work.
+        boolean alone = !runsUserCode || toOthers == plugin.connectionsHandedOut() - thread.connectionsOpened();
         try {
             judge(run, alone, inner.withoutValidation(outcome), absent, keys, proof);
         } catch (RuntimeException unreadable) {

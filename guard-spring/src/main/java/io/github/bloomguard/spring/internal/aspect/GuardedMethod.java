@@ -4,15 +4,16 @@ import io.github.bloomguard.spring.internal.plan.Declaration;
 import io.github.bloomguard.spring.internal.plan.Problems;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
@@ -29,18 +30,21 @@ public final class GuardedMethod {
     private final @Nullable Object target;
     private final InnerAdvice inner;
     private final @Nullable String obstacle;
+    private final boolean reachesDatabase;
 
     private GuardedMethod(
             Declaration declaration,
             String beanName,
             @Nullable Object target,
             InnerAdvice inner,
-            @Nullable String obstacle) {
+            @Nullable String obstacle,
+            boolean reachesDatabase) {
         this.declaration = declaration;
         this.beanName = beanName;
         this.target = target;
         this.inner = inner;
         this.obstacle = obstacle;
+        this.reachesDatabase = reachesDatabase;
     }
 
     /** The methods to guard, and whether others were left out because a test has mocked or spied on their bean. */
@@ -65,18 +69,18 @@ public final class GuardedMethod {
                 }
             } else if (!beans.isSingleton(name)) {
                 sorted(type)
-                        .forEach(each -> found.add(
-                                new GuardedMethod(each, name, null, InnerAdvice.NONE, "its bean is not a singleton")));
+                        .forEach(each -> found.add(new GuardedMethod(
+                                each, name, null, InnerAdvice.NONE, "its bean is not a singleton", true)));
             } else if (Mocks.standsIn(beans.getBean(name))) {
                 someMocked = true;
             } else if (seen.add(beans.getBean(name))) {
-                found.addAll(ofBean(name, beans.getBean(name), advisor));
+                found.addAll(ofBean(name, beans.getBean(name), advisor, reachesDatabase(beans, name, new HashSet<>())));
             }
         }
         return new Found(found, someMocked);
     }
 
-    private static List<GuardedMethod> ofBean(String name, Object bean, GuardAdvisor advisor) {
+    private static List<GuardedMethod> ofBean(String name, Object bean, GuardAdvisor advisor, boolean reachesDatabase) {
         Advised proxy = proxyOf(bean, advisor);
         Object target = proxy == null ? bean : Objects.requireNonNull(AopProxyUtils.getSingletonTarget(proxy));
         if (proxy != null
@@ -94,7 +98,7 @@ public final class GuardedMethod {
                     : inner.hasSecurity()
                             ? "method security runs after the guard, and must see every call"
                             : notIntercepted(declaration.method(), proxy, target);
-            methods.add(new GuardedMethod(declaration, name, target, inner, obstacle));
+            methods.add(new GuardedMethod(declaration, name, target, inner, obstacle, reachesDatabase));
         }
         return methods;
     }
@@ -122,9 +126,16 @@ public final class GuardedMethod {
         return obstacle;
     }
 
-    /** Whether a framework implements it, as it does a repository's or a mapper's methods. */
-    boolean isGenerated() {
-        return target != null && Proxy.isProxyClass(target.getClass());
+    /** Whether its bean has been given a data source, itself or through other beans. */
+    boolean reachesDatabase() {
+        return reachesDatabase;
+    }
+
+    private static boolean reachesDatabase(ConfigurableListableBeanFactory beans, String name, Set<String> seen) {
+        return seen.add(name)
+                && ((beans.containsBean(name) && beans.isTypeMatch(name, DataSource.class))
+                        || Arrays.stream(beans.getDependenciesForBean(name))
+                                .anyMatch(dependency -> reachesDatabase(beans, dependency, seen)));
     }
 
     private static List<Declaration> sorted(Class<?> type) {

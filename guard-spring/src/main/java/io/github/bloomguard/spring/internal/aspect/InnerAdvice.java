@@ -115,6 +115,11 @@ record InnerAdvice(List<MethodInterceptor> validators, boolean isPlain, boolean 
         return refused ? null : outcome;
     }
 
+    /** Whether Bean Validation may reject a call. */
+    boolean validatesBeans() {
+        return !validators.isEmpty() && has(BEAN_VALIDATOR);
+    }
+
     private boolean has(String validator) {
         return validators.stream().anyMatch(each -> isA(each, validator::equals));
     }

@@ -25,9 +25,9 @@ final class Probation {
     enum Silence {
         /** No statement can be seen, so the user's word is all there is. */
         PROVES,
-        /** It proves a method that has really run, unless the pool was used meanwhile, perhaps on its behalf. */
+        /** It proves a method that has really run, since its bean has no way to a data source. */
         PROVES_IF_RUN,
-        /** The method always has SQL, so a cache or another thread has answered. */
+        /** The method has SQL, so a cache, a check of the key or another thread has answered in its place. */
         PROVES_NOTHING
     }
 
@@ -86,13 +86,13 @@ final class Probation {
     /**
      * Takes a run that has given an absent result, and has breached nothing.
      *
-     * @param alone whether nobody has asked the pool for a connection meanwhile
+     * @param alone false if another thread may have worked for it
      */
     synchronized void passed(WatchedRun run, boolean alone, Outcome outcome, Call call, Runnable proof) {
         boolean telling = run.hasLookedUp()
                 || silence == Silence.PROVES
-                || (silence == Silence.PROVES_IF_RUN && run.hasReachedMethod() && alone);
-        if (!telling || run.hasUnparsed()) {
+                || (silence == Silence.PROVES_IF_RUN && run.hasReachedMethod());
+        if (!telling || !alone || run.hasUnparsed()) {
             return;
         }
         AbsentResult known = result;

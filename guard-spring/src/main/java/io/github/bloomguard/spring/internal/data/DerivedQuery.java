@@ -76,7 +76,7 @@ public final class DerivedQuery {
         return new QueryDescription(
                 dataSource,
                 conditions,
-                true,
+                QueryDescription.Source.DERIVED,
                 method.absent(tree.isCountProjection(), tree.isExistsProjection()),
                 converts ? "a converter handles one of its arguments, and may reject it" : method.obstacle());
     }

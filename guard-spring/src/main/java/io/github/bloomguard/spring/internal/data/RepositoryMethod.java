@@ -72,7 +72,7 @@ public record RepositoryMethod(
             return new QueryDescription(
                     dataSource,
                     attributes.id(keyType(0)),
-                    true,
+                    QueryDescription.Source.DERIVED,
                     absent(false, method().getName().equals("existsById")),
                     obstacle());
         }
@@ -81,7 +81,22 @@ public record RepositoryMethod(
             throw new GuardException("it does not look a row up by its key."
                     + " Annotate findById, existsById, findAllById or a query method instead.");
         }
-        return QueryDescription.written(dataSource, byId && !namesKey ? attributes.id(keyType(0)) : List.of());
+        return QueryDescription.written(
+                dataSource,
+                byId && !namesKey ? attributes.id(keyType(0)) : List.of(),
+                query == null ? QueryDescription.Source.CODE : QueryDescription.Source.STATEMENT,
+                mayVary() ? "a rewriter or an expression may change its query from call to call" : null);
+    }
+
+    private boolean mayVary() {
+        return MergedAnnotations.from(method(), MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
+                .filter(annotation -> annotation.getType().getSimpleName().equals("Query"))
+                .anyMatch(annotation -> (annotation.getValue("queryRewriter").isPresent()
+                                && annotation.hasNonDefaultValue("queryRewriter"))
+                        || annotation
+                                .getString("value")
+                                .replace("#{#entityName}", "")
+                                .contains("#{"));
     }
 
     /** The class of a parameter, or of its elements. */

@@ -49,7 +49,11 @@ public final class MyBatisFramework implements Framework {
     public @Nullable QueryDescription describe(String beanName, Object target, Declaration declaration) {
         String factory = BeanFactory.FACTORY_BEAN_PREFIX + beanName;
         return beans.containsBean(factory) && beans.getBean(factory) instanceof SqlSessionDaoSupport mapper
-                ? QueryDescription.written(dataSourceOf(mapper.getSqlSession().getConfiguration()), List.of())
+                ? QueryDescription.written(
+                        dataSourceOf(mapper.getSqlSession().getConfiguration()),
+                        List.of(),
+                        QueryDescription.Source.STATEMENT,
+                        null)
                 : null;
     }
 

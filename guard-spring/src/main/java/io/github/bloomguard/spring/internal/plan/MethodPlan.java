@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * All that can be known about a guarded method before its guard exists.
  *
  * @param obstacle why the aspect can never answer it; null if it may once the method is proved
- * @param derived whether a framework makes its query, so that nothing can change the key
  * @param absent what its mapping says that it gives for an absent key; null if that must be seen first
  */
 public record MethodPlan(
@@ -18,5 +17,11 @@ public record MethodPlan(
         Key key,
         AbsentResults results,
         @Nullable String obstacle,
-        boolean derived,
-        @Nullable Outcome absent) {}
+        QueryDescription.Source source,
+        @Nullable Outcome absent) {
+
+    /** Whether a framework makes its query, so that nothing can change the key. */
+    public boolean derived() {
+        return source == QueryDescription.Source.DERIVED;
+    }
+}

@@ -59,7 +59,6 @@ public record MethodPlanner(
             return null;
         }
         GuardedDatabase database = databases.apply(route.plugin());
-        boolean derived = query != null && query.derived();
         Key key = query != null && !query.conditions().isEmpty()
                 ? new DerivedKey(declaration, query.conditions(), database).choose()
                 : Key.declared(declaration, database);
@@ -69,7 +68,7 @@ public record MethodPlanner(
                 key,
                 results,
                 obstacle(declaration.method(), returned.toClass(), route, key, query),
-                derived,
+                query == null || declaration.method().isDefault() ? QueryDescription.Source.CODE : query.source(),
                 query == null ? null : query.absent());
     }
 

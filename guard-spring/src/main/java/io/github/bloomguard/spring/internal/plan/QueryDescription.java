@@ -10,20 +10,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dataSource null if it is not known
  * @param conditions the equalities that its name stands for; empty if the declaration must name the key
- * @param derived whether the framework makes the query from these conditions, so that nothing can change the key
- * @param absent what such a query gives when no row matches; null if that must be seen first
+ * @param absent what a derived query gives when no row matches; null if that must be seen first
  * @param obstacle why the aspect can never answer it, or null
  */
 public record QueryDescription(
         @Nullable DataSource dataSource,
         List<Condition> conditions,
-        boolean derived,
+        Source source,
         @Nullable Outcome absent,
         @Nullable String obstacle) {
 
-    /** Describes a query that the user wrote. */
-    public static QueryDescription written(@Nullable DataSource dataSource, List<Condition> conditions) {
-        return new QueryDescription(dataSource, conditions, false, null, null);
+    /** What runs when a method is called. */
+    public enum Source {
+        /** A query that the framework makes from the method's name, so that nothing can change the key. */
+        DERIVED,
+        /** One statement that the user wrote, which the framework sends. */
+        STATEMENT,
+        /** Code that the user wrote. */
+        CODE
+    }
+
+    /** Describes a statement or code that the user wrote. */
+    public static QueryDescription written(
+            @Nullable DataSource dataSource, List<Condition> conditions, Source source, @Nullable String obstacle) {
+        return new QueryDescription(dataSource, conditions, source, null, obstacle);
+    }
+
+    public boolean derived() {
+        return source == Source.DERIVED;
     }
 
     /** One part of a query. */

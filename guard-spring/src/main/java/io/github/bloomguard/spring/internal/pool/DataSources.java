@@ -20,16 +20,20 @@ public final class DataSources {
     private final ListableBeanFactory beans;
     private final boolean wrapped;
     private final Map<String, DataSource> byName;
+    private final boolean allAreSingletons;
     private final IdentityHashMap<DataSource, Optional<Route>> routes = new IdentityHashMap<>();
 
-    /** Where no pool is wrapped, each still has a plugin that holds its guards, which no connection comes from. */
+    /** A pool that is not wrapped still has a plugin that holds its guards, which no connection comes from. */
     private final IdentityHashMap<DataSource, JdbcPlugin> unwrapped = new IdentityHashMap<>();
 
     /** {@code wrapped} tells whether pools have the JDBC plugin around them. */
     public DataSources(ListableBeanFactory beans, boolean wrapped) {
         this.beans = beans;
         this.wrapped = wrapped;
-        this.byName = new TreeMap<>(BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, DataSource.class));
+        this.byName =
+                new TreeMap<>(BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, DataSource.class, false, true));
+        this.allAreSingletons =
+                BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, DataSource.class).length == byName.size();
     }
 
     public Set<String> names() {
@@ -71,6 +75,12 @@ public final class DataSources {
         return route == null || !route.direct() || route.plugin() == plugin;
     }
 
+    public Wrapping wrappingOf(JdbcPlugin plugin) {
+        return !wrapped
+                ? Wrapping.SWITCHED_OFF
+                : unwrapped.containsValue(plugin) ? Wrapping.IMPOSSIBLE : Wrapping.WRAPPED;
+    }
+
     /** The name of a bean that leads to this pool. */
     public String nameOf(JdbcPlugin plugin) {
         return byName.entrySet().stream()
@@ -82,7 +92,7 @@ public final class DataSources {
     }
 
     private @Nullable Route only() {
-        if (byName.isEmpty()) {
+        if (byName.isEmpty() && allAreSingletons) {
             throw new GuardException("the application has no DataSource bean. Define one.");
         }
         List<JdbcPlugin> pools = byName.values().stream()
@@ -99,7 +109,8 @@ public final class DataSources {
     }
 
     private boolean areAllDirect() {
-        return byName.values().stream().map(this::routeOf).allMatch(route -> route != null && route.direct());
+        return allAreSingletons
+                && byName.values().stream().map(this::routeOf).allMatch(route -> route != null && route.direct());
     }
 
     private @Nullable Route routeOf(DataSource dataSource) {
@@ -121,9 +132,7 @@ public final class DataSources {
             return inner == null ? null : new Route(inner.plugin(), inner.direct() && unchanged);
         }
         if (!wrapped) {
-            return KnownPools.isPool(dataSource)
-                    ? new Route(unwrapped.computeIfAbsent(dataSource, PoolProxy::newPlugin), true)
-                    : null;
+            return bare(dataSource);
         }
         JdbcPlugin own = PoolProxy.pluginOf(dataSource);
         if (own != null && KnownPools.isPool(own.pool())) {
@@ -132,6 +141,12 @@ public final class DataSources {
         // A data source that is vouched for may still turn out to have a pool under it, which is the safer place.
         List<JdbcPlugin> asked = PoolProxy.pluginsUnder(dataSource);
         JdbcPlugin innermost = asked.isEmpty() ? null : asked.get(asked.size() - 1);
-        return innermost == null ? null : new Route(innermost, innermost == own);
+        return innermost == null ? bare(dataSource) : new Route(innermost, innermost == own);
+    }
+
+    private @Nullable Route bare(DataSource dataSource) {
+        return KnownPools.isPool(dataSource)
+                ? new Route(unwrapped.computeIfAbsent(dataSource, PoolProxy::newPlugin), true)
+                : null;
     }
 }

@@ -15,6 +15,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.core.InfrastructureProxy;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
@@ -92,8 +93,8 @@ final class PoolProxy implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
         Method method = call.getMethod();
-        if (method.getDeclaringClass() == Plugged.class) {
-            return plugin;
+        if (method.getDeclaringClass() == Plugged.class || method.getDeclaringClass() == InfrastructureProxy.class) {
+            return method.getReturnType() == JdbcPlugin.class ? plugin : plugin.pool();
         }
         if (!method.getName().equals("getConnection")) {
             return call.proceed();

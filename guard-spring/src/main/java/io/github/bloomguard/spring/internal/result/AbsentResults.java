@@ -28,6 +28,7 @@ public final class AbsentResults {
     private static final Set<String> PAGES =
             Set.of("org.springframework.data.domain.Page", "org.springframework.data.domain.Slice");
 
+    private final Class<?> code;
     private final boolean future;
     private final List<AbsentResult> values;
     private final Class<? extends Throwable> orThrow;
@@ -38,6 +39,7 @@ public final class AbsentResults {
      * @param orThrow {@code Throwable} for none
      */
     public AbsentResults(Method method, ResolvableType returned, Class<? extends Throwable> orThrow) {
+        this.code = method.getDeclaringClass();
         this.future = returned.toClass() == CompletableFuture.class || returned.toClass() == CompletionStage.class;
         this.values = valuesOf(method, (future ? returned.getGeneric() : returned).toClass());
         this.orThrow = orThrow;
@@ -52,6 +54,11 @@ public final class AbsentResults {
                 && !Iterator.class.isAssignableFrom(type)
                 && Stream.concat(Stream.of(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
                         .noneMatch(each -> each.getName().equals("org.reactivestreams.Publisher"));
+    }
+
+    /** Tells whether an absent result may be an exception. */
+    public boolean mayThrow() {
+        return orThrow != Throwable.class;
     }
 
     /** Tells whether the method returns a future, which work on another thread may complete. */
@@ -90,7 +97,7 @@ public final class AbsentResults {
     private @Nullable AbsentResult findPlain(Outcome outcome, Call call) {
         Throwable thrown = outcome.thrown();
         if (thrown != null) {
-            return thrown.getClass() == orThrow ? ThrownResult.like(thrown, call) : null;
+            return thrown.getClass() == orThrow ? ThrownResult.like(thrown, call, code) : null;
         }
         return values.stream()
                 .filter(value -> value.matches(outcome, call))

@@ -1,6 +1,9 @@
 package io.github.bloomguard.spring.internal.result;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.bloomguard.GuardException;
+import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -11,6 +14,8 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -37,8 +42,12 @@ record ThrownResult(
         }
     }
 
-    /** Finds a way to make an exception like a real one: with no argument, from the key, or from its message. */
-    static @Nullable ThrownResult like(Throwable real, Call call) {
+    /**
+     * Finds a way to make an exception like a real one: with no argument, from the key, or from its message.
+     *
+     * @param code the class whose method threw it
+     */
+    static @Nullable ThrownResult like(Throwable real, Call call, Class<?> code) {
         String key = call.key().toString();
         String text = real.getMessage();
         List<ThrownResult> ways = new ArrayList<>();
@@ -47,13 +56,26 @@ record ThrownResult(
                 ways.add(0, new ThrownResult(constructor, List.of(), null));
             } else if (text != null && !key.isEmpty()) {
                 ways.add(new ThrownResult(constructor, List.of("", ""), null));
-                ways.add(new ThrownResult(constructor, List.of(text.split(Pattern.quote(key), -1)), key));
+                List<String> pieces = List.of(text.split(Pattern.quote(key), -1));
+                if (areLiterals(pieces, code)) {
+                    ways.add(new ThrownResult(constructor, pieces, key));
+                }
             }
         }
         return ways.stream()
                 .filter(way -> way.matches(new Outcome(null, real), call))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Text that the class file does not spell out may hold another caller's name or language, so it is never copied. */
+    private static boolean areLiterals(List<String> pieces, Class<?> code) {
+        try {
+            String file = new ClassPathResource(ClassUtils.getClassFileName(code), code).getContentAsString(UTF_8);
+            return pieces.stream().allMatch(file::contains);
+        } catch (IOException unreadable) {
+            return false;
+        }
     }
 
     private static List<Constructor<?>> constructorsOf(Class<?> type) {
