@@ -3,6 +3,9 @@ package io.github.bloomguard.plugin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.jdbc.InitializeSchema;
+import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.GuardReport.Answered;
@@ -164,6 +167,27 @@ class PoolWrappingTest {
             };
             shop.awaitNoCost(() -> assertThat(find.apply(77)).isNull());
             assertThat(find.apply(1)).hasToString("ann");
+        }
+    }
+
+    @Test
+    void theGuardsLeaveAnotherPoolAsTheyFoundIt() throws Exception {
+        org.apache.tomcat.jdbc.pool.DataSource tomcat = new org.apache.tomcat.jdbc.pool.DataSource();
+        tomcat.setDriverClassName("org.h2.Driver");
+        tomcat.setUrl(database.url());
+        tomcat.setMaxWait(1_234);
+        try (BasicDataSource dbcp = new BasicDataSource()) {
+            dbcp.setUrl(database.url());
+            for (DataSource pool : List.of(tomcat, dbcp)) {
+                try (JdbcGuards guards = JdbcGuards.open(pool, InitializeSchema.ALWAYS)) {
+                    guards.guard("logins", guards.resolve("account", List.of("login")), GuardSettings.DEFAULTS)
+                            .awaitWarmUp();
+                }
+            }
+            assertThat(dbcp.getNumActive() + tomcat.getActive()).isZero();
+            assertThat(tomcat.getMaxWait()).isEqualTo(1_234);
+        } finally {
+            tomcat.close();
         }
     }
 

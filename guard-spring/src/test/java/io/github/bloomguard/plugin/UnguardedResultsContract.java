@@ -217,7 +217,7 @@ abstract class UnguardedResultsContract {
         public boolean register(String login) {
             boolean known = in("account", login);
             if (!known) {
-                jdbc.update("insert into account select max(id) + 1, ?, null from account", login);
+                jdbc.update("insert into account select max(id) + 100, ?, null from account", login);
             }
             return known;
         }

@@ -67,7 +67,7 @@ class DataSourceTest {
             Items items = app.getBean(Items.class);
             DataSource dataSource = app.getBean("dataSource", DataSource.class);
             assertThat(Items.isStopped(items)).isTrue();
-            assertThat(in(dataSource, TransactionDefinition.ISOLATION_DEFAULT, () -> Items.isStopped(items)))
+            assertThat(in(dataSource, TransactionDefinition.ISOLATION_DEFAULT, () -> Items.isStoppedAtStatement(items)))
                     .isTrue();
             assertThat(in(dataSource, TransactionDefinition.ISOLATION_SERIALIZABLE, () -> Items.goesThrough(items)))
                     .isTrue();
@@ -79,7 +79,7 @@ class DataSourceTest {
         try (var app = Apps.items(Items.class)) {
             DataSource dataSource = app.getBean(DataSource.class);
             new TransactionTemplate(new DataSourceTransactionManager(dataSource)).executeWithoutResult(status -> {
-                assertThat(Items.isStopped(app.getBean(Items.class))).isTrue();
+                assertThat(Items.isStoppedAtStatement(app.getBean(Items.class))).isTrue();
                 new JdbcTemplate(dataSource)
                         .execute("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ");
                 assertThat(Items.goesThrough(app.getBean(Items.class))).isTrue();
@@ -95,7 +95,7 @@ class DataSourceTest {
             assertThat(in(
                             app.getBean(DataSource.class),
                             TransactionDefinition.ISOLATION_DEFAULT,
-                            () -> Items.isStopped(items)))
+                            () -> Items.isStoppedAtStatement(items)))
                     .isTrue();
             assertThat(Wire.always(() -> in(
                             other,
@@ -159,7 +159,7 @@ class DataSourceTest {
             assertThat(in(
                             app.getBean(DataSource.class),
                             TransactionDefinition.ISOLATION_DEFAULT,
-                            () -> Items.isStopped(app.getBean(Items.class))))
+                            () -> Items.isStoppedAtStatement(app.getBean(Items.class))))
                     .isTrue();
         }
     }

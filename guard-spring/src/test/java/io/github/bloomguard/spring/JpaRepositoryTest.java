@@ -249,9 +249,6 @@ class JpaRepositoryTest {
                 Named.of("@Query of existence", p -> p.products.isTaken(p.sku)),
                 Named.of("@Query of groups", p -> p.products.perShelf(p.sku)),
                 Named.of("@Query with a sort", p -> p.products.sorted(p.sku, Sort.by("name"))),
-                Named.of(
-                        "MANDATORY",
-                        p -> transactionOf(p.products).execute(status -> p.products.findInsideBySku(p.sku))),
                 Named.of("NEVER", p -> p.products.findOutsideBySku(p.sku)),
                 Named.of("default method", p -> p.products.skuOf(p.sku)));
     }
@@ -288,7 +285,7 @@ class JpaRepositoryTest {
     @ParameterizedTest
     @MethodSource("rejectedCalls")
     void anAbsentKeyHidesNoException(Function<Products, Object> call) {
-        twins.stops(on -> transactionOf(on).execute(status -> on.findInsideBySku("no")));
+        twins.stopsAtStatement(on -> transactionOf(on).execute(status -> on.findInsideBySku("no")));
         twins.stops(on -> on.findOutsideBySku("no"));
         twins.stops(on -> on.findPageBySku("no", PageRequest.of(0, 5, Sort.by("name"))));
         twins.stops(on -> on.sorted("no", Sort.by("name")));
@@ -364,7 +361,8 @@ class JpaRepositoryTest {
     @Test
     void aNullKeyIsPassedOn() {
         twins.letsThrough(on -> on.findBySku(null));
-        twins.letsThrough(on -> on.findBySkuIn(Arrays.asList("no", null)));
+        twins.stopsAtStatement(on -> on.findBySkuIn(Arrays.asList("no", null)));
+        twins.letsThrough(on -> on.findBySkuIn(Arrays.asList("here", null)).toString());
     }
 
     @Test

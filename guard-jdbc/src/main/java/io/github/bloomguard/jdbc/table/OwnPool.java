@@ -95,7 +95,7 @@ public final class OwnPool implements AutoCloseable {
             created = copyOf(application.unwrap(HikariDataSource.class));
         } else {
             created = new HikariDataSource();
-            created.setDataSource(application);
+            created.setDataSource(connectionsOf(application));
         }
         created.setPoolName("bloom-guard");
         created.setMinimumIdle(1);
@@ -107,6 +107,21 @@ public final class OwnPool implements AutoCloseable {
         // Setting a level would be session state, which PgBouncer hands on to other clients.
         created.setTransactionIsolation(null);
         return created;
+    }
+
+    /** Hides all else of a data source. HikariCP would set its login time-out, which DBCP2 refuses and Tomcat's pool obeys. */
+    private static DataSource connectionsOf(DataSource application) {
+        return new HikariDataSource() {
+            @Override
+            public Connection getConnection() throws SQLException {
+                return application.getConnection();
+            }
+
+            @Override
+            public int getLoginTimeout() {
+                return (int) (WAIT_MS / 1_000);
+            }
+        };
     }
 
     private static HikariDataSource copyOf(HikariDataSource original) {

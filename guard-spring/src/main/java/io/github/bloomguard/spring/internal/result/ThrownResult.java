@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ record ThrownResult(
             } else if (text != null && !key.isEmpty()) {
                 ways.add(new ThrownResult(constructor, List.of("", ""), null));
                 List<String> pieces = List.of(text.split(Pattern.quote(key), -1));
-                if (areLiterals(pieces, code)) {
+                if (areLiterals(pieces, code) || areLiterals(pieces, Optional.class)) {
                     ways.add(new ThrownResult(constructor, pieces, key));
                 }
             }
