@@ -4,6 +4,7 @@ import io.github.bloomguard.Guard;
 import io.github.bloomguard.spring.GuardReport.Answered;
 import io.github.bloomguard.spring.internal.plan.Key;
 import io.github.bloomguard.spring.internal.plan.MethodPlan;
+import io.github.bloomguard.spring.internal.plan.QueryDescription;
 import io.github.bloomguard.spring.internal.result.AbsentResult;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Call;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
@@ -48,7 +49,11 @@ final class Probation {
     Probation(String name, MethodPlan plan, Key key, @Nullable String obstacle, boolean plainAdvice, Silence silence) {
         this.name = name;
         this.plan = plan;
-        this.proofs = new Proofs(plan.declaration().method(), key.parts(), !plan.derived() || !plainAdvice);
+        this.proofs = new Proofs(
+                plan.declaration().method(),
+                key.parts(),
+                !plan.derived() || !plainAdvice,
+                plan.source() != QueryDescription.Source.CODE);
         this.silence = silence;
         this.breach = obstacle;
         Outcome mapped = plainAdvice && !proofs.hasFurtherArguments() ? plan.absent() : null;

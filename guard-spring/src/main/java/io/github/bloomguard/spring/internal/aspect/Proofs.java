@@ -20,10 +20,17 @@ final class Proofs {
 
     private final int[] furtherArguments;
     private final boolean keyMayChange;
+    private final boolean inTransactions;
     private final Map<Object, Long> traitsByKind = new ConcurrentHashMap<>();
 
-    /** {@code keyMayChange} tells whether code of the user's handles the key before it is bound. */
-    Proofs(Method method, List<KeyPart> key, boolean keyMayChange) {
+    /**
+     * Starts with no proof.
+     *
+     * @param keyMayChange whether code of the user's handles the key before it is bound
+     * @param inTransactions whether calls inside a transaction may be answered at all
+     */
+    Proofs(Method method, List<KeyPart> key, boolean keyMayChange, boolean inTransactions) {
+        this.inTransactions = inTransactions;
         this.furtherArguments = IntStream.range(0, method.getParameterCount())
                 .filter(index ->
                         key.stream().noneMatch(part -> part instanceof KeyPart.Parameter own && own.index() == index))
@@ -64,7 +71,7 @@ final class Proofs {
 
     /** Null for a call that nothing can speak for. */
     private @Nullable Object kindOf(@Nullable Object[] arguments) {
-        Boolean inTransaction = TransactionSynchronizationManager.isActualTransactionActive();
+        Boolean inTransaction = inTransactions && TransactionSynchronizationManager.isActualTransactionActive();
         if (furtherArguments.length == 0) {
             return inTransaction;
         }
