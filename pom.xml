@@ -178,8 +178,8 @@
             <version>3.11.2</version>
             <configuration>
               <doclint>all,-missing</doclint>
-              <!-- Public only so that the packages of one module can reach each other. -->
-              <sourceFileExcludes>**/spring/*/*.java,**/h2/*.java,**/postgres/*.java</sourceFileExcludes>
+              <!-- Public only so that the packages and modules can reach each other. -->
+              <sourceFileExcludes>**/internal/**/*.java,**/h2/*.java</sourceFileExcludes>
               <notimestamp>true</notimestamp>
               <detectOfflineLinks>false</detectOfflineLinks>
               <legacyMode>true</legacyMode>

@@ -1,6 +1,6 @@
 package io.github.bloomguard;
 
-/** Whoever looks a key up. */
+/** Tells a guard which transaction the thread that looks a key up has open. */
 @FunctionalInterface
 public interface Caller {
 

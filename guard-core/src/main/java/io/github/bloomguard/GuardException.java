@@ -2,7 +2,7 @@ package io.github.bloomguard;
 
 import org.jspecify.annotations.Nullable;
 
-/** A guard cannot be right as it is set up. The message names the cause and the mend. */
+/** A guard cannot be right as it is set up. The message names the cause and the fix. */
 public class GuardException extends RuntimeException {
 
     public GuardException(String message) {

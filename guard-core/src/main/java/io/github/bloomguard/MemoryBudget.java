@@ -7,7 +7,7 @@ public final class MemoryBudget {
             new MemoryBudget(Runtime.getRuntime().maxMemory() / 4);
 
     /** A guard gets this much whatever the others have taken. */
-    static final long SMALLEST_FILTER = 1_024;
+    private static final long SMALLEST_FILTER = 1_024;
 
     private final long limit;
     private long used;

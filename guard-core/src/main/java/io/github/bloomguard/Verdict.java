@@ -6,7 +6,7 @@ public enum Verdict {
     ABSENT,
     /** The filter holds the key, or mistakes it for one that it holds. */
     MAYBE_PRESENT,
-    /** The guard has no filter that it trusts: it is warming up, mending or closed. */
+    /** The guard has no filter that it trusts: it is warming up, recovering or closed. */
     NOT_READY,
     /** An operator has suspended the guard. */
     SUSPENDED,

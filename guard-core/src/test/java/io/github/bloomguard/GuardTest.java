@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.bloomguard.GuardStatus.State;
+import io.github.bloomguard.internal.FilterGuard;
+import io.github.bloomguard.spi.Comparison;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +30,7 @@ class GuardTest {
 
     private final ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor();
     private final MemoryTable table = new MemoryTable();
-    private Guard guard;
+    private FilterGuard guard;
 
     @AfterEach
     void stop() {
@@ -38,7 +40,7 @@ class GuardTest {
 
     private void start(long rows) throws InterruptedException {
         LongStream.range(0, rows).forEach(table.rows::add);
-        guard = Guard.start("test", GuardSettings.DEFAULTS, table, table, executor);
+        guard = FilterGuard.start("test", GuardSettings.DEFAULTS, table, table, executor, System::nanoTime);
         guard.awaitWarmUp();
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.github.bloomguard.filter.FilterKind;
+import io.github.bloomguard.internal.FilterGuard;
+import io.github.bloomguard.spi.Comparison;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,14 +24,14 @@ class MaintenanceTest {
         executor.shutdownNow();
     }
 
-    private Guard start(MemoryTable source, long rows, GuardSettings settings) throws InterruptedException {
+    private FilterGuard start(MemoryTable source, long rows, GuardSettings settings) throws InterruptedException {
         LongStream.range(0, rows).forEach(source.rows::add);
-        Guard guard = Guard.start("test", settings, source, source, executor);
+        FilterGuard guard = FilterGuard.start("test", settings, source, source, executor, System::nanoTime);
         guard.awaitWarmUp();
         return guard;
     }
 
-    private static double passRate(Guard guard, long from, long to) {
+    private static double passRate(FilterGuard guard, long from, long to) {
         return (double) LongStream.range(from, to)
                         .filter(key -> guard.check(key, OUTSIDE_TRANSACTION) != Verdict.ABSENT)
                         .count()
@@ -38,7 +40,7 @@ class MaintenanceTest {
 
     @Test
     void deletedKeysLeaveOnceTheTableHasShrunk() throws Exception {
-        Guard guard = start(table, 50_000, GuardSettings.DEFAULTS);
+        FilterGuard guard = start(table, 50_000, GuardSettings.DEFAULTS);
         LongStream.range(0, 5_000).forEach(table.rows::remove);
         executor.runChores();
         assertThat(table.scans).hasValue(1);
@@ -63,7 +65,7 @@ class MaintenanceTest {
         table.halfwayThroughScan = () -> {
             throw new IllegalStateException();
         };
-        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        FilterGuard guard = start(table, 10, GuardSettings.DEFAULTS);
         for (int attempt = 0; attempt < 5; attempt++) {
             if (attempt == 3) {
                 table.afterScan = table.halfwayThroughScan;
@@ -77,9 +79,9 @@ class MaintenanceTest {
     @Test
     void atItsMemoryLimitAGuardGivesUpAccuracyAndSaysSo() throws Exception {
         GuardSettings tight = GuardSettings.DEFAULTS.withMemory(new MemoryBudget(200_000));
-        Guard first = start(table, 100_000, tight);
-        Guard second = start(new MemoryTable(), 100_000, tight);
-        for (Guard guard : List.of(first, second, first, second)) {
+        FilterGuard first = start(table, 100_000, tight);
+        FilterGuard second = start(new MemoryTable(), 100_000, tight);
+        for (FilterGuard guard : List.of(first, second, first, second)) {
             guard.rebuild().get();
             GuardStatus status = guard.status();
             assertThat(first.status().bytes() + second.status().bytes() + status.bytes())
@@ -99,7 +101,7 @@ class MaintenanceTest {
         GuardSettings enough = GuardSettings.DEFAULTS.withMemory(new MemoryBudget(50_000));
         for (int round = 0; round < 5; round++) {
             MemoryTable source = new MemoryTable();
-            try (Guard guard = start(source, 10, enough)) {
+            try (FilterGuard guard = start(source, 10, enough)) {
                 assertThat(guard.status().reason()).isNull();
                 source.afterScan = () -> {
                     throw new IllegalStateException();
@@ -117,7 +119,7 @@ class MaintenanceTest {
 
     @Test
     void aWriteThatOvertakesAProbeWins() throws Exception {
-        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        FilterGuard guard = start(table, 10, GuardSettings.DEFAULTS);
         table.rows.remove(3L);
         Comparison overtaken = key -> {
             table.insert(key);
@@ -131,7 +133,7 @@ class MaintenanceTest {
 
     @Test
     void aSettledKeyObeysTheFiltersRulesAndGoesWithIt() throws Exception {
-        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        FilterGuard guard = start(table, 10, GuardSettings.DEFAULTS);
         Comparison none = key -> false;
         guard.foundNothing(3L, none);
         guard.foundNothing(3L, none);
@@ -144,7 +146,7 @@ class MaintenanceTest {
 
     @Test
     void lookupsCauseNoRebuildAndFewProbes() throws Exception {
-        Guard guard = start(table, 10, GuardSettings.DEFAULTS);
+        FilterGuard guard = start(table, 10, GuardSettings.DEFAULTS);
         AtomicInteger probes = new AtomicInteger();
         Comparison failing = key -> {
             probes.incrementAndGet();
@@ -163,7 +165,7 @@ class MaintenanceTest {
     void aBurstOfInsertsIsCarriedUntilTheRebuild() throws Exception {
         for (FilterKind kind : FilterKind.values()) {
             MemoryTable source = new MemoryTable();
-            Guard guard = start(source, 0, GuardSettings.DEFAULTS.withFilter(kind));
+            FilterGuard guard = start(source, 0, GuardSettings.DEFAULTS.withFilter(kind));
             CompletableFuture<Void> resume = new CompletableFuture<>();
             executor.execute(resume::join);
             LongStream.range(0, 200_000).forEach(source::insert);

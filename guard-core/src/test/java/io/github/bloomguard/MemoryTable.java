@@ -1,5 +1,9 @@
 package io.github.bloomguard;
 
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Freshness;
+import io.github.bloomguard.spi.KeySource;
+import io.github.bloomguard.spi.Position;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -59,10 +63,10 @@ final class MemoryTable implements KeySource, ChangeFeed {
     }
 
     @Override
-    public Verdict confirm(Transaction transaction) {
+    public Freshness confirm(Transaction transaction) {
         confirmations.incrementAndGet();
         onConfirm.run();
-        return Verdict.ABSENT;
+        return Freshness.CURRENT;
     }
 
     @Override

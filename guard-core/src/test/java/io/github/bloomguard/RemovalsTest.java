@@ -4,6 +4,7 @@ import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.filter.FilterKind;
+import io.github.bloomguard.internal.FilterGuard;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -22,9 +23,9 @@ class RemovalsTest {
         executor.shutdownNow();
     }
 
-    private Guard start(GuardSettings settings) throws Exception {
+    private FilterGuard start(GuardSettings settings) throws Exception {
         table.rows.add(KEY);
-        Guard guard = Guard.start("test", settings, table, table, executor);
+        FilterGuard guard = FilterGuard.start("test", settings, table, table, executor, System::nanoTime);
         guard.awaitWarmUp();
         executor.settle();
         return guard;
@@ -32,7 +33,7 @@ class RemovalsTest {
 
     @Test
     void aDeleteJustBeforeTheScanIsNotTakenFromTheNewFilter() throws Exception {
-        try (Guard guard = start(COUNTING)) {
+        try (FilterGuard guard = start(COUNTING)) {
             table.insert(KEY);
             table.beforeScan = () -> table.listener.deleted(KEY);
             guard.rebuild().get();
@@ -43,13 +44,13 @@ class RemovalsTest {
     @Test
     void aDeleteBeyondASnapshotsPositionIsLeftToTheNextProcess(@TempDir Path folder) throws Exception {
         GuardSettings settings = COUNTING.withSnapshotDirectory(folder);
-        Guard first = start(settings);
+        FilterGuard first = start(settings);
         table.insert(KEY);
         table.afterPosition = () -> table.listener.deleted(KEY);
         first.close();
         table.afterPosition = () -> {};
 
-        try (Guard second = start(settings)) {
+        try (FilterGuard second = start(settings)) {
             assertThat(second.status().lastRebuild().fromSnapshot()).isTrue();
             table.listener.deleted(KEY);
             assertThat(second.check(KEY, OUTSIDE_TRANSACTION)).isEqualTo(Verdict.MAYBE_PRESENT);

@@ -3,6 +3,7 @@ package io.github.bloomguard;
 import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.bloomguard.internal.FilterGuard;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ class SnapshotFileTest {
     /** Starts and stops a guard, which must be right, and returns its status. */
     private GuardStatus run(GuardSettings settings) throws Exception {
         MemoryTable table = table();
-        try (Guard guard = Guard.start("test", settings, table, table, executor)) {
+        try (FilterGuard guard = FilterGuard.start("test", settings, table, table, executor, System::nanoTime)) {
             guard.awaitWarmUp();
             executor.settle();
             assertThat(table.rows).allMatch(key -> guard.check(key, OUTSIDE_TRANSACTION) == Verdict.MAYBE_PRESENT);
@@ -118,8 +119,13 @@ class SnapshotFileTest {
     @Test
     void aGuardsNameStaysAFileName() throws Exception {
         MemoryTable table = table();
-        try (Guard guard =
-                Guard.start("../a*{", GuardSettings.DEFAULTS.withSnapshotDirectory(folder), table, table, executor)) {
+        try (FilterGuard guard = FilterGuard.start(
+                "../a*{",
+                GuardSettings.DEFAULTS.withSnapshotDirectory(folder),
+                table,
+                table,
+                executor,
+                System::nanoTime)) {
             guard.awaitWarmUp();
         }
         executor.settle();
@@ -156,7 +162,8 @@ class SnapshotFileTest {
             MemoryTable table = table();
             table.estimate = 10_000_000;
             GuardSettings settings = GuardSettings.DEFAULTS.withSnapshotDirectory(Path.of(folder[0]));
-            Guard guard = Guard.start("test", settings, table, table, Executors.newSingleThreadScheduledExecutor());
+            FilterGuard guard = FilterGuard.start(
+                    "test", settings, table, table, Executors.newSingleThreadScheduledExecutor(), System::nanoTime);
             for (int rebuild = 0; rebuild < 1_000; rebuild++) {
                 guard.rebuild().get();
             }

@@ -1,7 +1,11 @@
 package io.github.bloomguard.filter;
 
-import static io.github.bloomguard.filter.Words.WORD;
+import static io.github.bloomguard.internal.bits.Words.WORD;
 
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.FilterLimits;
+import io.github.bloomguard.internal.bits.KeyHasher;
+import io.github.bloomguard.internal.bits.Words;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -205,7 +209,7 @@ final class BloomFilter extends HashedFilter implements MergeableFilter {
     static BloomFilter readFrom(DataInput in, long bytes, KeyHasher hasher) throws IOException {
         int probes = in.readInt();
         if (probes < 1 || probes > BloomLayout.MAX_PROBES) {
-            throw FilterFile.damaged();
+            throw FilterLimits.damagedFile();
         }
         return new BloomFilter(Words.read(in, bytes), probes, hasher);
     }

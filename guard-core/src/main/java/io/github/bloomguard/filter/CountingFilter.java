@@ -1,7 +1,11 @@
 package io.github.bloomguard.filter;
 
-import static io.github.bloomguard.filter.Words.WORD;
+import static io.github.bloomguard.internal.bits.Words.WORD;
 
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.FilterLimits;
+import io.github.bloomguard.internal.bits.KeyHasher;
+import io.github.bloomguard.internal.bits.Words;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -30,7 +34,7 @@ final class CountingFilter extends HashedDeletingFilter {
 
     /** The classic rate solved for the counters, given a whole number of probes. */
     static long bytes(long capacity, double rate) {
-        Sizing.check(capacity, rate);
+        FilterLimits.check(capacity, rate);
         int probes = probesFor(rate);
         double counters = -probes * (double) capacity / Math.log1p(-Math.pow(rate, 1.0 / probes));
         return (long) ((Math.ceil(counters / COUNTERS_PER_WORD) + SPARE_WORDS) * Long.BYTES);
@@ -122,7 +126,7 @@ final class CountingFilter extends HashedDeletingFilter {
     static CountingFilter readFrom(DataInput in, long bytes, KeyHasher hasher) throws IOException {
         int probes = in.readInt();
         if (probes < 1 || probes > MAX_PROBES) {
-            throw FilterFile.damaged();
+            throw FilterLimits.damagedFile();
         }
         return new CountingFilter(Words.read(in, bytes), probes, hasher);
     }

@@ -1,7 +1,11 @@
 package io.github.bloomguard.filter;
 
-import static io.github.bloomguard.filter.Words.WORD;
+import static io.github.bloomguard.internal.bits.Words.WORD;
 
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.FilterLimits;
+import io.github.bloomguard.internal.bits.KeyHasher;
+import io.github.bloomguard.internal.bits.Words;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -245,7 +249,7 @@ final class CuckooFilter extends HashedDeletingFilter {
         int fingerprintBits = in.readInt();
         long tableBytes = (long) in.readInt() * Long.BYTES;
         if (!CuckooLayout.isValid(slots, fingerprintBits) || tableBytes >= bytes) {
-            throw FilterFile.damaged();
+            throw FilterLimits.damagedFile();
         }
         long[] buckets = Words.read(in, tableBytes);
         BloomFilter spill = BloomFilter.readFrom(in, bytes - tableBytes, hasher);

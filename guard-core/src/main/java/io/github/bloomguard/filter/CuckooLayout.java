@@ -1,5 +1,7 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.FilterLimits;
+
 /**
  * How a cuckoo filter divides a 64-bit bucket into slots. A slot has a fingerprint in its low bits, and above them a
  * counter of the adds after the first. An empty slot is zero.
@@ -62,7 +64,7 @@ final class CuckooLayout {
     }
 
     static long bytes(long capacity, double rate) {
-        Sizing.check(capacity, rate);
+        FilterLimits.check(capacity, rate);
         double buckets = of(rate).buckets(capacity, rate);
         return (long) ((buckets + spillWords(buckets)) * Long.BYTES);
     }

@@ -1,5 +1,8 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.FilterLimits;
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.util.List;
 import java.util.UUID;
 
@@ -13,7 +16,7 @@ import java.util.UUID;
 public interface Filter {
 
     /** The most memory that a filter of a fixed size can take. */
-    long MAX_BYTES = (Integer.MAX_VALUE - 8L) * Long.BYTES;
+    long MAX_BYTES = FilterLimits.MAX_BYTES;
 
     /**
      * Creates a Bloom filter that stays within the false-positive rate until it holds {@code capacity} keys.

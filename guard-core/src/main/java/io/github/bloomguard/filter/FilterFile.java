@@ -2,6 +2,8 @@ package io.github.bloomguard.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.bloomguard.internal.bits.FilterLimits;
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -11,6 +13,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -30,9 +33,6 @@ public final class FilterFile {
 
     private static final int MAGIC = 0x424C4D47;
     private static final int VERSION = 1;
-    private static final int BLOOM = 1;
-    private static final int COUNTING = 2;
-    private static final int CUCKOO = 3;
     private static final int SCALABLE = 4;
     private static final int MAX_NOTE_BYTES = 1 << 20;
 
@@ -58,7 +58,7 @@ public final class FilterFile {
         bytes = in.readLong();
         int length = in.readInt();
         if (bytes < Long.BYTES || length < 0 || length > MAX_NOTE_BYTES) {
-            throw damaged();
+            throw FilterLimits.damagedFile();
         }
         note = new String(in.readNBytes(length), UTF_8);
         headerBytes = 5 * Integer.BYTES + Long.BYTES + length;
@@ -96,13 +96,22 @@ public final class FilterFile {
     }
 
     private static int kindOf(HashedFilter filter) {
-        if (filter instanceof BloomFilter) {
-            return BLOOM;
+        return Arrays.stream(FilterKind.values())
+                .filter(kind -> kind.type.isInstance(filter))
+                .mapToInt(kind -> kind.fileCode)
+                .findFirst()
+                .orElse(SCALABLE);
+    }
+
+    private FilterKind.Reader reader() throws IOException {
+        if (kind == SCALABLE) {
+            return ScalableFilter::readFrom;
         }
-        if (filter instanceof CountingFilter) {
-            return COUNTING;
-        }
-        return filter instanceof CuckooFilter ? CUCKOO : SCALABLE;
+        return Arrays.stream(FilterKind.values())
+                .filter(each -> each.fileCode == kind)
+                .findFirst()
+                .orElseThrow(() -> new IOException("The file holds a kind of filter that this library does not know"))
+                .reader;
     }
 
     /**
@@ -161,22 +170,12 @@ public final class FilterFile {
         }
         try {
             KeyHasher hasher = new KeyHasher(in.readLong());
-            Filter filter = switch (kind) {
-                case BLOOM -> BloomFilter.readFrom(in, bytes, hasher);
-                case COUNTING -> CountingFilter.readFrom(in, bytes, hasher);
-                case CUCKOO -> CuckooFilter.readFrom(in, bytes, hasher);
-                case SCALABLE -> ScalableFilter.readFrom(in, bytes, hasher);
-                default -> throw new IOException("The file holds a kind of filter that this library does not know");
-            };
+            Filter filter = reader().read(in, bytes, hasher);
             verifyChecksum();
             return filter;
         } catch (EOFException e) {
             throw truncated();
         }
-    }
-
-    static IOException damaged() {
-        return new IOException("The filter file is damaged");
     }
 
     private static IOException truncated() {
@@ -186,7 +185,7 @@ public final class FilterFile {
     private void verifyChecksum() throws IOException {
         int expected = (int) checked.getChecksum().getValue();
         if (in.readInt() != expected) {
-            throw damaged();
+            throw FilterLimits.damagedFile();
         }
     }
 }

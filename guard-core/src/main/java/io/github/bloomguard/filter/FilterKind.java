@@ -1,54 +1,58 @@
 package io.github.bloomguard.filter;
 
-/** The filters of a fixed size. */
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.KeyHasher;
+import java.io.DataInput;
+import java.io.IOException;
+
+/** The filters of a fixed size. A constant here is all that guards, properties and filter files need of a new one. */
+@SuppressWarnings("ImmutableEnumChecker")
 public enum FilterKind {
     /** The smallest and fastest. Keys never leave. */
-    BLOOM {
-        @Override
-        public Filter create(long capacity, double falsePositiveRate) {
-            return Filter.bloom(capacity, falsePositiveRate);
-        }
-
-        @Override
-        public long bytes(long capacity, double falsePositiveRate) {
-            return BloomLayout.bytes(capacity, falsePositiveRate);
-        }
-    },
-
+    BLOOM(1, BloomFilter.class, Filter::bloom, BloomLayout::bytes, BloomFilter::readFrom),
     /** A {@link DeletingFilter} with a small counter in place of each bit. */
-    COUNTING {
-        @Override
-        public Filter create(long capacity, double falsePositiveRate) {
-            return Filter.counting(capacity, falsePositiveRate);
-        }
-
-        @Override
-        public long bytes(long capacity, double falsePositiveRate) {
-            return CountingFilter.bytes(capacity, falsePositiveRate);
-        }
-    },
-
+    COUNTING(2, CountingFilter.class, Filter::counting, CountingFilter::bytes, CountingFilter::readFrom),
     /** A {@link DeletingFilter} of fingerprints: far smaller than {@link #COUNTING}, but its writers take turns. */
-    CUCKOO {
-        @Override
-        public Filter create(long capacity, double falsePositiveRate) {
-            return Filter.cuckoo(capacity, falsePositiveRate);
-        }
+    CUCKOO(3, CuckooFilter.class, Filter::cuckoo, CuckooLayout::bytes, CuckooFilter::readFrom);
 
-        @Override
-        public long bytes(long capacity, double falsePositiveRate) {
-            return CuckooLayout.bytes(capacity, falsePositiveRate);
-        }
-    };
+    private interface Sized<T> {
+        T of(long capacity, double falsePositiveRate);
+    }
+
+    /** Reads what follows the salt in a file. */
+    interface Reader {
+        Filter read(DataInput in, long bytes, KeyHasher hasher) throws IOException;
+    }
+
+    /** Its number in a filter file. {@link FilterFile} keeps 4 for layers of Bloom filters. */
+    final int fileCode;
+
+    final Class<? extends HashedFilter> type;
+    final Reader reader;
+    private final Sized<Filter> factory;
+    private final Sized<Long> size;
+
+    FilterKind(
+            int fileCode, Class<? extends HashedFilter> type, Sized<Filter> factory, Sized<Long> size, Reader reader) {
+        this.fileCode = fileCode;
+        this.type = type;
+        this.factory = factory;
+        this.size = size;
+        this.reader = reader;
+    }
 
     /** Creates a filter that stays within the false-positive rate until it holds {@code capacity} keys. */
-    public abstract Filter create(long capacity, double falsePositiveRate);
+    public Filter create(long capacity, double falsePositiveRate) {
+        return factory.of(capacity, falsePositiveRate);
+    }
 
     /** Returns the memory that {@link #create} would take, even if that is more than {@link Filter#MAX_BYTES}. */
-    public abstract long bytes(long capacity, double falsePositiveRate);
+    public long bytes(long capacity, double falsePositiveRate) {
+        return size.of(capacity, falsePositiveRate);
+    }
 
     /** Tells whether {@link #create} gives a {@link DeletingFilter}. */
     public boolean deletes() {
-        return this != BLOOM;
+        return DeletingFilter.class.isAssignableFrom(type);
     }
 }

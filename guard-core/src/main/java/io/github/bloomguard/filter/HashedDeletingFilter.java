@@ -1,8 +1,9 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.util.UUID;
 
-/** Turns the keys that leave into hashes. */
+/** The base of filters that can delete: it hashes the keys to remove, as {@link HashedFilter} hashes those to add. */
 abstract class HashedDeletingFilter extends HashedFilter implements DeletingFilter {
 
     HashedDeletingFilter(KeyHasher hasher) {

@@ -1,5 +1,6 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;

@@ -1,5 +1,8 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.FilterLimits;
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -41,7 +44,7 @@ final class ScalableFilter extends HashedFilter {
 
     ScalableFilter(long initialCapacity, double rate, KeyHasher hasher) {
         this(initialCapacity, rate, new Layer[0], hasher);
-        Sizing.check(initialCapacity, rate);
+        FilterLimits.check(initialCapacity, rate);
         grow(0);
     }
 
@@ -53,8 +56,8 @@ final class ScalableFilter extends HashedFilter {
     }
 
     static long bytes(long initialCapacity, double rate, long keys) {
-        Sizing.check(initialCapacity, rate);
-        Sizing.check(keys, rate);
+        FilterLimits.check(initialCapacity, rate);
+        FilterLimits.check(keys, rate);
         long bytes = 0;
         long room = 0;
         for (int layer = 0; layer == 0 || room < keys; layer++) {
@@ -161,8 +164,8 @@ final class ScalableFilter extends HashedFilter {
         long initialCapacity = in.readLong();
         double rate = in.readDouble();
         int count = in.readInt();
-        if (initialCapacity < 0 || !Sizing.isRate(rate) || count < 1 || count > MAX_LAYERS) {
-            throw FilterFile.damaged();
+        if (initialCapacity < 0 || !FilterLimits.isRate(rate) || count < 1 || count > MAX_LAYERS) {
+            throw FilterLimits.damagedFile();
         }
         Layer[] layers = new Layer[count];
         long left = bytes;
@@ -171,18 +174,18 @@ final class ScalableFilter extends HashedFilter {
             long layerBytes = in.readLong();
             // No layer has less than half a byte a key. One that claimed to would make its successor huge.
             if (layerBytes > left || layerBytes < capacity / 2) {
-                throw FilterFile.damaged();
+                throw FilterLimits.damagedFile();
             }
             left -= layerBytes;
             BloomFilter filter = BloomFilter.readFrom(in, layerBytes, hasher);
             long keys = in.readLong();
             if (keys < 0 || keys > capacity) {
-                throw FilterFile.damaged();
+                throw FilterLimits.damagedFile();
             }
             layers[layer] = new Layer(filter, capacity, new AtomicLong(keys));
         }
         if (left != 0) {
-            throw FilterFile.damaged();
+            throw FilterLimits.damagedFile();
         }
         return new ScalableFilter(initialCapacity, rate, layers, hasher);
     }

@@ -1,5 +1,7 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.FilterLimits;
+
 /**
  * The formulas of the classic Bloom filter, for planning and comparison. The filters here are laid out otherwise: {@link
  * FilterKind#bytes} and {@link #scalableBytes} give their true memory.
@@ -11,7 +13,7 @@ public final class Sizing {
 
     /** Returns the bits that a classic filter needs: m = -n ln p / (ln 2)^2. */
     public static long classicBits(long keys, double falsePositiveRate) {
-        check(keys, falsePositiveRate);
+        FilterLimits.check(keys, falsePositiveRate);
         return (long) Math.ceil((double) keys * -Math.log(falsePositiveRate) / (LN2 * LN2));
     }
 
@@ -33,19 +35,6 @@ public final class Sizing {
     /** Returns the memory that {@link Filter#scalable} takes once it holds this many keys. */
     public static long scalableBytes(long initialCapacity, double falsePositiveRate, long keys) {
         return ScalableFilter.bytes(initialCapacity, falsePositiveRate, keys);
-    }
-
-    static void check(long capacity, double rate) {
-        if (capacity < 0) {
-            throw new IllegalArgumentException("The capacity must not be negative, but is " + capacity);
-        }
-        if (!isRate(rate)) {
-            throw new IllegalArgumentException("The false-positive rate must be from 1e-9 to 0.5, but is " + rate);
-        }
-    }
-
-    static boolean isRate(double rate) {
-        return rate >= 1e-9 && rate <= 0.5;
     }
 
     private static void checkAtLeast(long least, long value, String what) {

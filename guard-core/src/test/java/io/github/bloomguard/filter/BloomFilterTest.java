@@ -3,6 +3,8 @@ package io.github.bloomguard.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.github.bloomguard.internal.bits.BloomLayout;
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

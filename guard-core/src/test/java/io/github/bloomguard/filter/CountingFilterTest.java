@@ -1,5 +1,7 @@
 package io.github.bloomguard.filter;
 
+import io.github.bloomguard.internal.bits.KeyHasher;
+
 class CountingFilterTest extends DeletingFilterContract {
 
     @Override

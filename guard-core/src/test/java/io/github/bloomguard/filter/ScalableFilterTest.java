@@ -2,6 +2,7 @@ package io.github.bloomguard.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.bloomguard.internal.bits.KeyHasher;
 import java.io.IOException;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;

@@ -7,7 +7,6 @@ import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
 import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
-import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.sql.Connection;
 import java.util.List;
 import javax.sql.DataSource;
@@ -51,7 +50,7 @@ public final class JdbcGuards implements AutoCloseable {
      * @throws GuardException if there is no such table or column, or it cannot be guarded
      */
     public KeyColumns resolve(String table, List<String> columns) {
-        return database.resolve(table, columns);
+        return new KeyColumns(database.resolve(table, columns));
     }
 
     /**
@@ -60,7 +59,7 @@ public final class JdbcGuards implements AutoCloseable {
      * @throws GuardException if its write hooks are missing and cannot be installed
      */
     public Guard guard(String name, KeyColumns key, GuardSettings settings) {
-        return database.guard(name, key, settings, GuardedKey.Rules.EVERY_STATEMENT)
+        return database.guard(name, key.key, settings, GuardedKey.Rules.EVERY_STATEMENT)
                 .guard();
     }
 

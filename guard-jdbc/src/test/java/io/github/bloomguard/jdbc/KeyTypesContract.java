@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Verdict;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;
@@ -146,8 +146,8 @@ public abstract class KeyTypesContract {
     /** Every character folds as its upper and its lower case do, by the database's rules and by Java's. */
     protected void assertFoldingSurvives(String query) throws Exception {
         database.execute("CREATE TABLE IF NOT EXISTS letters (k varchar(9))");
-        KeyColumns exact = database.instance().resolve("letters", List.of("k"));
-        KeyColumns key = exact.ignoringCase(exact.columns().get(0));
+        TableKey exact = database.internals().resolve("letters", List.of("k"));
+        TableKey key = exact.ignoringCase(exact.columns().get(0));
         ResultSet forms = database.connect().createStatement().executeQuery(query);
         int letters = 0;
         for (; forms.next(); letters++) {

@@ -4,13 +4,13 @@ import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.bloomguard.Comparison;
-import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.internal.FilterGuard;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spi.Comparison;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +29,7 @@ public abstract class UpkeepContract {
     private TestDatabase database;
     private GuardedDatabase instance;
     private GuardedKey guarded;
-    private Guard guard;
+    private FilterGuard guard;
 
     protected abstract TestDatabase createDatabase() throws Exception;
 
@@ -92,7 +92,7 @@ public abstract class UpkeepContract {
         assertThat(guard.status().capacity()).isLessThan(60_000);
     }
 
-    private void warm(KeyColumns key, GuardSettings settings) throws InterruptedException {
+    private void warm(TableKey key, GuardSettings settings) throws InterruptedException {
         guarded = instance.guard("item", key, settings, GuardedKey.Rules.EVERY_STATEMENT);
         guard = guarded.guard();
         guard.awaitWarmUp();
@@ -124,7 +124,7 @@ public abstract class UpkeepContract {
     @Test
     void aMillionReplaysOfAHundredFalsePositivesCostAFewQueriesEach() throws Exception {
         insert(0, 9_000);
-        KeyColumns key = instance.resolve("item", List.of("id"));
+        TableKey key = instance.resolve("item", List.of("id"));
         warm(key, GuardSettings.DEFAULTS.withFalsePositiveRate(0.05));
         List<Verdict> unknown = verdicts(-10_000, 10_000);
         int[] passing = IntStream.range(0, 10_000)
@@ -166,7 +166,7 @@ public abstract class UpkeepContract {
     @Test
     void aSettledKeySpeaksOnlyForItsSpellingAndItsComparison() throws Exception {
         database.execute("INSERT INTO item VALUES (1, 'Ada')");
-        KeyColumns exact = instance.resolve("item", List.of("name"));
+        TableKey exact = instance.resolve("item", List.of("name"));
         String column = exact.columns().get(0);
         warm(exact.ignoringCase(column), GuardSettings.DEFAULTS);
         Comparison equal = counted();
@@ -185,7 +185,7 @@ public abstract class UpkeepContract {
     void closingLeavesNoThreadBehind() throws Exception {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         try (JdbcGuards another = database.instance()) {
-            guard = TestDatabase.warm(another, "item", "id");
+            guard = (FilterGuard) TestDatabase.warm(another, "item", "id");
             assertThat(verdicts(0, 10)).containsOnly(Verdict.ABSENT);
         }
         soon().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())

@@ -207,7 +207,7 @@ public abstract class WriteHooksContract {
                 "CREATE TABLE next (sku varchar(40)); ALTER TABLE product RENAME TO former; ALTER TABLE next RENAME TO product",
                 "ALTER TABLE product RENAME COLUMN sku TO former; ALTER TABLE product RENAME COLUMN note TO sku"
             })
-    void mendsItselfAfterTheTableIsChanged(String migration) throws Exception {
+    void recoversAfterTheTableIsChanged(String migration) throws Exception {
         Guard guard = skuGuard();
         database.execute(migration.split(";"));
         database.execute("INSERT INTO product (sku) VALUES ('during')");

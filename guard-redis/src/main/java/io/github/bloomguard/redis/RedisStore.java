@@ -1,14 +1,16 @@
 package io.github.bloomguard.redis;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.Store;
-import io.github.bloomguard.StoredFilter;
 import io.github.bloomguard.filter.FilterKind;
+import io.github.bloomguard.redis.internal.RedisFilter;
+import io.github.bloomguard.spi.FilterStore;
+import io.github.bloomguard.spi.GuardContext;
+import io.github.bloomguard.spi.StoredFilter;
 import io.lettuce.core.AbstractRedisClient;
 import java.util.function.Supplier;
 
 /** Keeps each guard's filter in Redis 7 or later, or Valkey, where all instances on the same database share it. */
-public final class RedisStore implements Store {
+public final class RedisStore implements FilterStore {
     private final Supplier<? extends AbstractRedisClient> client;
 
     /**
@@ -21,7 +23,7 @@ public final class RedisStore implements Store {
     }
 
     @Override
-    public StoredFilter open(Owner guard) {
+    public StoredFilter open(GuardContext guard) {
         if (!guard.feed().hasJournal()) {
             throw new GuardException(
                     "A filter in Redis can be proved current only against the journal of the PostgreSQL"
@@ -36,6 +38,6 @@ public final class RedisStore implements Store {
             throw new GuardException("A filter in Redis outlives the instance and needs no snapshot."
                     + " Remove snapshot-directory, or use store=memory.");
         }
-        return new RedisFilter(guard, new Link(client), new Link(client));
+        return new RedisFilter(guard, client);
     }
 }

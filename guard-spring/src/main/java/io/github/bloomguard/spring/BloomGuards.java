@@ -1,5 +1,6 @@
 package io.github.bloomguard.spring;
 
+import io.github.bloomguard.GuardStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,10 +13,10 @@ import java.util.concurrent.CompletableFuture;
 public interface BloomGuards {
 
     /** The status of every guard, in order of name. */
-    List<GuardReport> statuses();
+    List<GuardStatus> statuses();
 
     /** The status of the guard with this name, such as {@code product-sku}. */
-    Optional<GuardReport> status(String name);
+    Optional<GuardStatus> status(String name);
 
     /**
      * Rebuilds a guard's filter in the background, while the old one keeps serving.

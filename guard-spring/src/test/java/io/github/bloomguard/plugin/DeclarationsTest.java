@@ -3,11 +3,11 @@ package io.github.bloomguard.plugin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.github.bloomguard.GuardStatus;
+import io.github.bloomguard.GuardStatus.Answered;
 import io.github.bloomguard.plugin.Shop.Account;
 import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
-import io.github.bloomguard.spring.GuardReport.Answered;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -42,7 +42,7 @@ class DeclarationsTest {
 
     private static List<String> names(Shop shop) {
         return shop.bean(BloomGuards.class).statuses().stream()
-                .map(GuardReport::name)
+                .map(GuardStatus::name)
                 .toList();
     }
 

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.GuardStatus.Answered;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport.Answered;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardStatus;
+import io.github.bloomguard.GuardStatus.Answered;
 import io.github.bloomguard.spring.BloomGuarded;
-import io.github.bloomguard.spring.GuardReport;
-import io.github.bloomguard.spring.GuardReport.Answered;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -217,12 +217,12 @@ class ProbationTest {
             Shop.soon()
                     .until(() -> !Logins.isIn(shop.bean(JdbcTemplate.class), "nobody")
                             && shop.guard("account-login").endedAtStatement() > 0);
-            GuardReport before = shop.guard("account-login");
+            GuardStatus before = shop.guard("account-login");
 
             assertThat(shop.costOf(() -> methods.changesItsWays("n200000"))).isEqualTo(2);
             assertThat(shop.costOf(() -> Logins.isIn(shop.bean(JdbcTemplate.class), "nobody")))
                     .isEqualTo(2);
-            GuardReport after = shop.guard("account-login");
+            GuardStatus after = shop.guard("account-login");
             assertThat(after.endedBeforeCache() - before.endedBeforeCache()).isEqualTo(1);
             assertThat(after.endedAtStatement() - before.endedAtStatement()).isEqualTo(1);
         }

@@ -2,8 +2,8 @@ package io.github.bloomguard.plugin;
 
 import static org.awaitility.Awaitility.await;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import jakarta.persistence.Entity;
@@ -72,11 +72,11 @@ final class Shop implements AutoCloseable {
         return context;
     }
 
-    GuardReport guard(String name) {
+    GuardStatus guard(String name) {
         return bean(BloomGuards.class).status(name).orElseThrow();
     }
 
-    GuardReport.Method method(String name) {
+    GuardStatus.Method method(String name) {
         return bean(BloomGuards.class).statuses().stream()
                 .flatMap(guard -> guard.methods().stream())
                 .filter(method -> method.name().contains("." + name + "("))

@@ -6,9 +6,9 @@ import static org.springframework.transaction.annotation.Isolation.READ_COMMITTE
 import static org.springframework.transaction.annotation.Isolation.REPEATABLE_READ;
 import static org.springframework.transaction.annotation.Isolation.SERIALIZABLE;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.plugin.Shop.Account;
 import io.github.bloomguard.spring.BloomGuarded;
-import io.github.bloomguard.spring.GuardReport;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
 import java.sql.SQLException;
@@ -264,13 +264,13 @@ abstract class TransactionalServiceContract {
     void theStatusAndTheMetersTellWhereLookupsEnded() {
         Accounts accounts = annotated.bean(Accounts.class);
         annotated.awaitNoCost(() -> accounts.existsByLogin("nobody"));
-        GuardReport before = annotated.guard("account-login");
+        GuardStatus before = annotated.guard("account-login");
         accounts.findByLogin("nobody");
         accounts.existsByLogin("nobody");
         annotated.bean(Service.class).repeatable(() -> accounts.existsByLogin("nobody"));
         accounts.findByLogin("ann");
 
-        GuardReport after = annotated.guard("account-login");
+        GuardStatus after = annotated.guard("account-login");
         assertThat(after.endedBeforeCache() - before.endedBeforeCache()).isEqualTo(1);
         assertThat(after.endedAtStatement() - before.endedAtStatement()).isEqualTo(2);
         assertThat(total(after) - total(before)).isEqualTo(4);
@@ -281,7 +281,7 @@ abstract class TransactionalServiceContract {
         assertThat(ended.functionCounter().count()).isEqualTo((double) after.endedAtStatement());
     }
 
-    private static long total(GuardReport guard) {
+    private static long total(GuardStatus guard) {
         return guard.lookups().values().stream().mapToLong(Long::longValue).sum();
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.autoconfigure.BloomGuardAutoConfiguration;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Arrays;
@@ -124,11 +125,11 @@ final class Apps {
 
     static List<String> guardNames(ApplicationContext context) {
         return context.getBean(BloomGuards.class).statuses().stream()
-                .map(GuardReport::name)
+                .map(GuardStatus::name)
                 .toList();
     }
 
-    static Stream<GuardReport.Method> methods(ApplicationContext context) {
+    static Stream<GuardStatus.Method> methods(ApplicationContext context) {
         return context.getBean(BloomGuards.class).statuses().stream().flatMap(guard -> guard.methods().stream());
     }
 
@@ -137,7 +138,7 @@ final class Apps {
         assertThat(methods(context).filter(method -> method.name().contains(name)))
                 .singleElement()
                 .satisfies(method -> {
-                    assertThat(method.answered()).isEqualTo(GuardReport.Answered.AT_STATEMENT);
+                    assertThat(method.answered()).isEqualTo(GuardStatus.Answered.AT_STATEMENT);
                     assertThat(method.reason()).contains(reason);
                 });
     }

@@ -2,26 +2,102 @@ package io.github.bloomguard.spring;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import io.github.bloomguard.filter.Filter;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final String JDBC = "io.github.bloomguard.jdbc..";
-    private static final String SPRING = "io.github.bloomguard.spring..";
+    private static final String ROOT = "io.github.bloomguard.";
+    private static final String JDBC = ROOT + "jdbc..";
+    private static final String SPRING = ROOT + "spring..";
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            // The test servers are main code of a module that only tests use.
-            .withImportOption(location -> !location.contains("/io/github/bloomguard/servers/"))
-            .withImportOption(location -> !location.contains("/io/github/bloomguard/shaded/"))
+            // Neither the test servers nor the relocated libraries are the product's source. Redis has its own test.
+            .withImportOption(
+                    location -> !location.matches(Pattern.compile(".*/io/github/bloomguard/(servers|shaded|redis)/.*")))
             .importPackages("io.github.bloomguard");
+
+    /** A type that joins this list is supported for years. */
+    @Test
+    void onlyTheseTypesArePublicOutsideInternalAndSpi() {
+        assertThat(SOURCE.stream()
+                        .filter(type ->
+                                type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .filter(type -> !type.getPackageName().matches(".*\\.(internal|spi)\\b.*"))
+                        .map(type -> type.getName().substring(ROOT.length())))
+                .containsExactlyInAnyOrder(
+                        "Caller",
+                        "Guard",
+                        "GuardException",
+                        "GuardSettings",
+                        "GuardStatus",
+                        "MemoryBudget",
+                        "Store",
+                        "Transaction",
+                        "Verdict",
+                        "filter.DeletingFilter",
+                        "filter.Filter",
+                        "filter.FilterFile",
+                        "filter.FilterKind",
+                        "filter.MergeableFilter",
+                        "filter.Sizing",
+                        "jdbc.InitializeSchema",
+                        "jdbc.JdbcGuards",
+                        "jdbc.KeyColumns",
+                        "jdbc.h2.KeyTrigger",
+                        "spring.BloomGuarded",
+                        "spring.BloomGuards",
+                        "spring.BloomWrite",
+                        "spring.autoconfigure.BloomGuardAutoConfiguration");
+    }
+
+    @Test
+    void theSpiNeedsNothingInternal() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + "spi", "io.github.bloomguard")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..internal..")
+                .check(SOURCE);
+    }
 
     @Test
     void packagesFormNoCycle() {
         slices().matching("io.github.(**)").should().beFreeOfCycles().check(SOURCE);
+    }
+
+    /** The static factories of {@code Filter}, which the manual shows, must name the classes that implement it. */
+    @Test
+    void classesFormNoCycle() {
+        slices().assignedFrom(new SliceAssignment() {
+                    @Override
+                    public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        return type.getName().startsWith(ROOT)
+                                ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                                : SliceIdentifier.ignore();
+                    }
+
+                    @Override
+                    public String getDescription() {
+                        return "top-level classes";
+                    }
+                })
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(JavaClass.Predicates.equivalentTo(Filter.class), DescribedPredicate.alwaysTrue())
+                .check(SOURCE);
     }
 
     @Test
@@ -35,8 +111,18 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheJdbcModuleKnowsADatabase() {
-        confine(List.of("org.h2..", "org.postgresql.."), JDBC);
+    void eachDatabaseStaysInItsPackage() {
+        confine(List.of("org.h2.."), "..jdbc.internal.h2", "..jdbc.h2");
+        confine(List.of("org.postgresql.."), "..jdbc.internal.postgres");
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..jdbc.internal.h2", "..jdbc.h2", "..jdbc.internal.postgres")
+                .and()
+                .doNotHaveSimpleName("Dialects")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("..jdbc.internal.h2", "..jdbc.internal.postgres")
+                .check(SOURCE);
     }
 
     @Test
@@ -44,17 +130,21 @@ class ArchitectureTest {
         confine(
                 List.of(
                         "org.hibernate..",
-                        "org.apache.ibatis..",
-                        "org.mybatis..",
                         "jakarta.persistence..",
-                        "org.springframework.data..",
-                        "org.springframework.orm.."),
+                        "org.springframework.orm..",
+                        "org.springframework.data.jpa.."),
+                "..spring.internal.jpa");
+        confine(List.of("org.apache.ibatis..", "org.mybatis.."), "..spring.internal.mybatis");
+        confine(
+                List.of("org.springframework.data.jdbc..", "org.springframework.data.relational.."),
+                "..spring.internal.datajdbc");
+        confine(
+                List.of("org.springframework.data.."),
                 "..spring.internal.data",
                 "..spring.internal.datajdbc",
                 "..spring.internal.jpa",
-                "..spring.internal.mybatis",
-                "..spring.internal.result",
-                "..spring.internal.writes");
+                "..spring.internal.paging");
+        confine(List.of("..shaded.jsqlparser.."), "..jdbc.internal.sql");
         confine(List.of("io.micrometer.."), "..spring.internal.actuate");
         confine(
                 List.of("org.springframework.boot.actuate..", "org.springframework.boot.health.."),

@@ -3,6 +3,7 @@ package io.github.bloomguard.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.GuardStatus;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -460,8 +461,8 @@ class DataSourceTest {
                     .isTrue();
             assertThat(Wire.always(() -> crossed.inFirst("there"))).isTrue();
             assertThat(Apps.methods(app).filter(method -> method.name().contains("inFirst(")))
-                    .extracting(GuardReport.Method::answered)
-                    .containsExactlyInAnyOrder(GuardReport.Answered.BEFORE_CACHE, GuardReport.Answered.AT_STATEMENT);
+                    .extracting(GuardStatus.Method::answered)
+                    .containsExactlyInAnyOrder(GuardStatus.Answered.BEFORE_CACHE, GuardStatus.Answered.AT_STATEMENT);
         }
     }
 

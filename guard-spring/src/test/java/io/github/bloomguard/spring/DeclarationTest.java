@@ -139,12 +139,12 @@ class DeclarationTest {
 
     @ParameterizedTest
     @MethodSource("mistakes")
-    void aMistakeNamesTheMethodTheCauseAndTheMend(Class<?> bean, String cause, String mend) {
+    void aMistakeNamesTheMethodTheCauseAndTheFix(Class<?> bean, String cause, String fix) {
         String message = Apps.refusal(() -> Apps.items(bean));
         assertThat(message).contains(bean.getName() + ".find(");
         assertThat(message.substring(message.indexOf("): ")))
                 .containsIgnoringCase(cause)
-                .containsIgnoringCase(mend);
+                .containsIgnoringCase(fix);
     }
 
     /** Its subclasses use a field, which a proxy that fails to hand a call on does not have. */

@@ -1,14 +1,17 @@
 package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Store;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.internal.memory.MemoryFilter;
 import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.spi.FilterStore;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -55,9 +58,9 @@ class FilterAndStoreTest {
     /** The settings that the application's store was opened with, or null if it was left alone. */
     private GuardSettings givenToStore(String... properties) {
         opened.clear();
-        Store store = guard -> {
+        FilterStore store = guard -> {
             opened.add(guard.settings());
-            return Store.MEMORY.open(guard);
+            return new MemoryFilter(guard);
         };
         try (var app = Apps.small(
                 context -> {
@@ -71,7 +74,7 @@ class FilterAndStoreTest {
         return opened.isEmpty() ? null : opened.get(0);
     }
 
-    private static GuardReport status(ConfigurableApplicationContext app) {
+    private static GuardStatus status(ConfigurableApplicationContext app) {
         return app.getBean(BloomGuards.class).statuses().get(0);
     }
 
@@ -91,13 +94,9 @@ class FilterAndStoreTest {
             outside.update("DELETE FROM item WHERE code = 'gone'");
 
             // Asking for the deleted key itself would get it stopped under any filter, as a repeated false positive.
-            long deadline = System.nanoTime() + Duration.ofSeconds(10).toNanos();
-            while (Items.runs(items) || status(app).keys() > 1) {
-                assertThat(deadline - System.nanoTime())
-                        .as("time left for the key to leave")
-                        .isPositive();
-                Thread.sleep(10);
-            }
+            await("the key to leave")
+                    .pollInSameThread()
+                    .until(() -> !Items.runs(items) && status(app).keys() <= 1);
             assertThat(items.exists("gone")).isFalse();
             assertThat(status(app).lookups().getOrDefault(Verdict.MAYBE_PRESENT, 0L))
                     .isZero();
@@ -121,10 +120,10 @@ class FilterAndStoreTest {
     void aWatchWithoutDeletesPrintsItsMendAndThatIsEnough() {
         create("postgresql");
         start(ALWAYS).close();
-        String mend = "SELECT bloom_guard.watch('public.item', 'code', deletes => true);";
-        assertThat(Apps.refusal(() -> start("bloom-guard.filter=counting"))).contains("Items.exists(", mend);
+        String fix = "SELECT bloom_guard.watch('public.item', 'code', deletes => true);";
+        assertThat(Apps.refusal(() -> start("bloom-guard.filter=counting"))).contains("Items.exists(", fix);
 
-        outside.execute(mend);
+        outside.execute(fix);
         try (var app = start("bloom-guard.filter=counting")) {
             assertThat(status(app).keys()).isOne();
         }

@@ -231,9 +231,9 @@ class JpaDeclarationTest {
 
     @ParameterizedTest
     @MethodSource("mistakes")
-    void aMistakeNamesTheMethodTheCauseAndTheMend(Class<?> repository, String cause, String mend) {
+    void aMistakeNamesTheMethodTheCauseAndTheFix(Class<?> repository, String cause, String fix) {
         assertThat(Apps.refusal(() -> Apps.repository(hibernate, repository)))
-                .contains(repository.getName() + "." + repository.getDeclaredMethods()[0].getName() + "(", cause, mend);
+                .contains(repository.getName() + "." + repository.getDeclaredMethods()[0].getName() + "(", cause, fix);
     }
 
     /** The call is told whether to ask for the row that exists. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.GuardStatus.State;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.servers.PostgresServer;
@@ -48,8 +49,8 @@ class OperationsTest {
             assertThat(bean.claims("no such")).isFalse();
             assertThat(bean.claims("no")).isFalse();
             assertThat(bean.claims("made up")).isTrue();
-            GuardReport status = status(app);
-            assertThat(status.mode()).isEqualTo(GuardReport.Mode.SHADOW);
+            GuardStatus status = status(app);
+            assertThat(status.mode()).isEqualTo(GuardStatus.Mode.SHADOW);
             assertThat(status.lookups()).containsEntry(Verdict.ABSENT, 2L);
             assertThat(status.methods()).singleElement().satisfies(method -> {
                 assertThat(method.name()).contains("Mistaken.claims");
@@ -190,7 +191,7 @@ class OperationsTest {
                         .toArray(String[]::new));
     }
 
-    private static GuardReport status(ApplicationContext app) {
+    private static GuardStatus status(ApplicationContext app) {
         return app.getBean(BloomGuards.class).status("item-code").orElseThrow();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
 import java.util.List;
 import java.util.Optional;
@@ -230,7 +231,7 @@ abstract class ReplayContract {
         return status(app).lookups().get(verdict);
     }
 
-    private static GuardReport status(ApplicationContext context) {
+    private static GuardStatus status(ApplicationContext context) {
         return context.getBean(BloomGuards.class).status("product-sku").orElseThrow();
     }
 

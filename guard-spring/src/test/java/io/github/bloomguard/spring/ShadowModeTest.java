@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,10 +46,10 @@ class ShadowModeTest {
                             .join();
                     all(List.of("secret"), Map::of);
                     return Apps.methods(app)
-                            .noneMatch(method -> method.answered() == GuardReport.Answered.ON_PROBATION);
+                            .noneMatch(method -> method.answered() == GuardStatus.Answered.ON_PROBATION);
                 }))
                 .isTrue();
-        assertThat(Apps.methods(app).filter(method -> method.answered() != GuardReport.Answered.BEFORE_CACHE))
+        assertThat(Apps.methods(app).filter(method -> method.answered() != GuardStatus.Answered.BEFORE_CACHE))
                 .singleElement()
                 .asString()
                 .contains("Scripted.stream(");
@@ -84,7 +85,7 @@ class ShadowModeTest {
         return bean.all(codes);
     }
 
-    private GuardReport status() {
+    private GuardStatus status() {
         return app.getBean(BloomGuards.class).status("item-code").orElseThrow();
     }
 

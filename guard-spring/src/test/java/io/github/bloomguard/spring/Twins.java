@@ -2,7 +2,8 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.bloomguard.spring.GuardReport.Answered;
+import io.github.bloomguard.GuardStatus;
+import io.github.bloomguard.GuardStatus.Answered;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -60,13 +61,13 @@ final class Twins<T> implements AutoCloseable {
         Object expected = outcome(call, unguarded.getBean(type));
         Runnable compared = () -> assertThat(outcome(call, bean())).isEqualTo(expected);
         boolean ended = switch (end) {
-            case BEFORE_CACHE -> Wire.soon(() -> isEnded(compared, GuardReport::endedBeforeCache));
+            case BEFORE_CACHE -> Wire.soon(() -> isEnded(compared, GuardStatus::endedBeforeCache));
             case AT_STATEMENT -> {
-                long before = total(GuardReport::endedBeforeCache);
-                yield Wire.soon(() -> isEnded(compared, GuardReport::endedAtStatement))
+                long before = total(GuardStatus::endedBeforeCache);
+                yield Wire.soon(() -> isEnded(compared, GuardStatus::endedAtStatement))
                         && Wire.always(() -> {
                             compared.run();
-                            return total(GuardReport::endedBeforeCache) == before;
+                            return total(GuardStatus::endedBeforeCache) == before;
                         });
             }
             case AT_DATABASE -> Wire.isAlwaysUsedBy(compared);
@@ -90,12 +91,12 @@ final class Twins<T> implements AutoCloseable {
         return expected;
     }
 
-    private boolean isEnded(Runnable call, ToLongFunction<GuardReport> count) {
+    private boolean isEnded(Runnable call, ToLongFunction<GuardStatus> count) {
         long before = total(count);
         return Wire.isSparedBy(call) && total(count) > before;
     }
 
-    private long total(ToLongFunction<GuardReport> count) {
+    private long total(ToLongFunction<GuardStatus> count) {
         return guarded.getBean(BloomGuards.class).statuses().stream()
                 .mapToLong(count)
                 .sum();

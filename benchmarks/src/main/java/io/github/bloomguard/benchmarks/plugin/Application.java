@@ -1,7 +1,7 @@
 package io.github.bloomguard.benchmarks.plugin;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +72,7 @@ final class Application implements AutoCloseable {
         }
     }
 
-    GuardReport status() {
+    GuardStatus status() {
         return context.getBean(BloomGuards.class).statuses().get(0);
     }
 

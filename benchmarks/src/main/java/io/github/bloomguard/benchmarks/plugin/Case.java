@@ -1,8 +1,8 @@
 package io.github.bloomguard.benchmarks.plugin;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.benchmarks.plugin.Application.Kind;
-import io.github.bloomguard.spring.GuardReport;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.function.ToLongFunction;
@@ -53,11 +53,11 @@ enum Case {
         Call<ShopService> absent = (service, n) -> service.findProduct(tables.absentSku(n));
         Call<ShopService> present = (service, n) -> service.findProduct(tables.presentSku(n));
         Call<ShopService> note = (service, n) -> service.findNote(Tables.noteId(n));
-        ToLongFunction<GuardReport> passed = status -> status.lookups().getOrDefault(Verdict.MAYBE_PRESENT, 0L);
+        ToLongFunction<GuardStatus> passed = status -> status.lookups().getOrDefault(Verdict.MAYBE_PRESENT, 0L);
         Call<DataSource> plainAbsent = (source, n) -> PlainJdbc.findProduct(source, tables.absentSku(n));
         return switch (this) {
-            case JPA_ABSENT -> jpa(stage, Kind.ANNOTATED, absent, 0, GuardReport::endedBeforeCache);
-            case JPA_ABSENT_DECLARED -> jpa(stage, Kind.DECLARED, absent, 0, GuardReport::endedAtStatement);
+            case JPA_ABSENT -> jpa(stage, Kind.ANNOTATED, absent, 0, GuardStatus::endedBeforeCache);
+            case JPA_ABSENT_DECLARED -> jpa(stage, Kind.DECLARED, absent, 0, GuardStatus::endedAtStatement);
             case JPA_PRESENT -> jpa(stage, Kind.ANNOTATED, present, 1, passed);
             case JPA_PRESENT_DECLARED -> jpa(stage, Kind.DECLARED, present, 1, passed);
             case JPA_UNRELATED -> jpa(stage, Kind.ANNOTATED, note, 1, null);
@@ -80,7 +80,7 @@ enum Case {
     }
 
     private static Duel jpa(
-            Stage stage, Kind kind, Call<ShopService> call, int rows, @Nullable ToLongFunction<GuardReport> witness)
+            Stage stage, Kind kind, Call<ShopService> call, int rows, @Nullable ToLongFunction<GuardStatus> witness)
             throws SQLException {
         Application unguarded = stage.application(Kind.UNGUARDED);
         Application guarded = stage.application(kind);

@@ -2,7 +2,7 @@ package io.github.bloomguard.benchmarks.proxy;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.github.bloomguard.spring.GuardReport;
+import io.github.bloomguard.GuardStatus;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,12 +39,12 @@ public final class Heat {
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
                 timeAll(new HashMap<>());
             }
-            GuardReport before = shop.status();
+            GuardStatus before = shop.status();
             Map<String, List<IterationResult>> results = new HashMap<>();
             for (int round = 0; round < ROUNDS; round++) {
                 timeAll(results);
             }
-            GuardReport after = shop.status();
+            GuardStatus after = shop.status();
             shop.requireAnswersFromAspect();
             long answered = after.endedBeforeCache() - before.endedBeforeCache();
             long undecided = undecided(after) - undecided(before);
@@ -61,7 +61,7 @@ public final class Heat {
     }
 
     /** The lookups that were not rejected, and did not pass the filter either. */
-    private static long undecided(GuardReport status) {
+    private static long undecided(GuardStatus status) {
         return status.passThroughs().values().stream()
                 .mapToLong(Long::longValue)
                 .sum();

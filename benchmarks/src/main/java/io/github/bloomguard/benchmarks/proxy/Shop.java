@@ -1,8 +1,8 @@
 package io.github.bloomguard.benchmarks.proxy;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -83,7 +83,7 @@ final class Shop implements AutoCloseable {
         }
     }
 
-    GuardReport status() {
+    GuardStatus status() {
         return context.getBean(BloomGuards.class).statuses().get(0);
     }
 

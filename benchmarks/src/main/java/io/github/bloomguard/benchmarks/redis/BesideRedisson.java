@@ -4,13 +4,13 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Caller;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.Store;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.redis.RedisStore;
 import io.github.bloomguard.servers.PostgresServer;
 import io.github.bloomguard.servers.RedisServer;
+import io.github.bloomguard.spi.FilterStore;
 import io.lettuce.core.RedisClient;
 import java.sql.Connection;
 import java.sql.Statement;
@@ -71,12 +71,13 @@ final class BesideRedisson {
         }
     }
 
-    private void compare(JdbcGuards guards, Store store, RedissonClient redisson) throws Exception {
+    private void compare(JdbcGuards guards, FilterStore store, RedissonClient redisson) throws Exception {
         int batch = bestBatch(redisson);
         RBloomFilter<String> theirs = emptyFilter(redisson);
         double theirLoad = addSeconds(theirs, keys, batch);
         System.out.printf("1M keys, Redisson in batches of %,d: %,.0f ms%n", batch, theirLoad * 1e3);
-        try (Guard listed = guard(guards, "listed", guard -> store.open(new KeysInMemory(guard, keys)))) {
+        try (Guard listed = guard(
+                guards, "listed", guard -> store.open(guard.withSource(new KeysInMemory(guard.source(), keys))))) {
             reportLoad("from memory", listed, theirLoad);
         }
         Guard ours = guard(guards, "scanned", store);
@@ -102,7 +103,7 @@ final class BesideRedisson {
         }
     }
 
-    private static Guard guard(JdbcGuards guards, String name, Store store) throws InterruptedException {
+    private static Guard guard(JdbcGuards guards, String name, FilterStore store) throws InterruptedException {
         Guard guard = guards.guard(
                 name,
                 guards.resolve("product", List.of("sku")),

@@ -1,4 +1,4 @@
-/** Write hooks for H2 in this JVM: a Java trigger that reports keys in the writer's own thread. */
+/** The trigger class, whose name H2 stores in users' database files. */
 @NullMarked
 package io.github.bloomguard.jdbc.h2;
 

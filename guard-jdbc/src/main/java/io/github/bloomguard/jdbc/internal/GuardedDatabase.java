@@ -1,20 +1,17 @@
 package io.github.bloomguard.jdbc.internal;
 
-import io.github.bloomguard.ChangeFeed;
-import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.jdbc.application.ApplicationFeed;
-import io.github.bloomguard.jdbc.application.Writers;
-import io.github.bloomguard.jdbc.h2.H2Dialect;
+import io.github.bloomguard.internal.FilterGuard;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.dialect.Daemons;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
 import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
-import io.github.bloomguard.jdbc.postgres.PostgresDialect;
-import io.github.bloomguard.jdbc.table.Daemons;
-import io.github.bloomguard.jdbc.table.Dialect;
-import io.github.bloomguard.jdbc.table.KeyColumns;
-import io.github.bloomguard.jdbc.table.OwnPool;
-import io.github.bloomguard.jdbc.table.Probe;
+import io.github.bloomguard.jdbc.internal.writes.ApplicationFeed;
+import io.github.bloomguard.jdbc.internal.writes.Writers;
+import io.github.bloomguard.spi.ChangeFeed;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,17 +19,19 @@ import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 
-/** The guards of one pool. They share a few connections of their own, and a thread that rebuilds them one at a time. */
+/**
+ * The guards of one pool, with its dialect, its JDBC plugin and the thread that rebuilds their filters one at a time.
+ */
 public final class GuardedDatabase implements AutoCloseable {
     private final JdbcPlugin plugin;
-    private final OwnPool pool;
+
     private final Dialect dialect;
     private final List<GuardedKey> guards = new ArrayList<>();
     private final ScheduledExecutorService rebuilds = Daemons.start("rebuild");
 
-    private GuardedDatabase(JdbcPlugin plugin, OwnPool pool, Dialect dialect) {
+    private GuardedDatabase(JdbcPlugin plugin, Dialect dialect) {
         this.plugin = plugin;
-        this.pool = pool;
+
         this.dialect = dialect;
     }
 
@@ -45,20 +44,12 @@ public final class GuardedDatabase implements AutoCloseable {
      */
     public static GuardedDatabase open(JdbcPlugin plugin, boolean installEmbedded, boolean installOnServer) {
         try (Connection connection = plugin.pool().getConnection()) {
-            OwnPool pool = new OwnPool(plugin.pool());
+            Dialect dialect = Dialects.open(plugin.pool(), connection, installEmbedded, installOnServer);
             try {
-                String product = connection.getMetaData().getDatabaseProductName();
-                Dialect dialect = switch (product) {
-                    case "H2" -> H2Dialect.open(connection, pool, installEmbedded);
-                    case "PostgreSQL" -> PostgresDialect.open(connection, pool, installOnServer);
-                    default ->
-                        throw new GuardException("There are no write hooks for " + product + ", so a guard could miss"
-                                + " rows. Use PostgreSQL or H2, or run without guards: bloom-guard.mode=off.");
-                };
                 plugin.inspect(connection, dialect);
-                return new GuardedDatabase(plugin, pool, dialect);
+                return new GuardedDatabase(plugin, dialect);
             } catch (SQLException | RuntimeException e) {
-                pool.close();
+                dialect.close();
                 throw e;
             }
         } catch (SQLException e) {
@@ -80,12 +71,12 @@ public final class GuardedDatabase implements AutoCloseable {
      *
      * @throws GuardException if there is no such table or column, or it cannot be guarded
      */
-    public KeyColumns resolve(String table, List<String> columns) {
-        return inCatalog(connection -> KeyColumns.resolve(dialect, connection, table, columns));
+    public TableKey resolve(String table, List<String> columns) {
+        return inCatalog(connection -> TableKey.resolve(dialect, connection, table, columns));
     }
 
     /** Tells whether a unique index covers exactly these columns. */
-    public boolean isUnique(KeyColumns key) {
+    public boolean isUnique(TableKey key) {
         return inCatalog(key::isUnique);
     }
 
@@ -94,7 +85,7 @@ public final class GuardedDatabase implements AutoCloseable {
      *
      * @throws GuardException if the hooks are missing and cannot be installed
      */
-    public GuardedKey guard(String name, KeyColumns key, GuardSettings settings, GuardedKey.Rules rules) {
+    public GuardedKey guard(String name, TableKey key, GuardSettings settings, GuardedKey.Rules rules) {
         return start(name, key, () -> dialect.feed(key, settings.filter().deletes()), settings, rules);
     }
 
@@ -104,8 +95,8 @@ public final class GuardedDatabase implements AutoCloseable {
      *
      * @throws GuardException if the database computes a column of the key
      */
-    public ApplicationFeed applicationFeed(KeyColumns key, Writers writers) {
-        return inCatalog(connection -> new ApplicationFeed(connection, key, writers));
+    public ApplicationFeed applicationFeed(TableKey key, Writers writers) {
+        return inCatalog(connection -> new ApplicationFeed(connection, key, writers::await));
     }
 
     /** Starts a guard on the application's own hooks. It only reads from the database. */
@@ -118,15 +109,15 @@ public final class GuardedDatabase implements AutoCloseable {
     }
 
     private synchronized GuardedKey start(
-            String name, KeyColumns key, Supplier<ChangeFeed> feed, GuardSettings settings, GuardedKey.Rules rules) {
+            String name, TableKey key, Supplier<ChangeFeed> feed, GuardSettings settings, GuardedKey.Rules rules) {
         if (rebuilds.isShutdown()) {
             throw new IllegalStateException("These guards are closed");
         }
         GuardedKey guard = new GuardedKey(
-                Guard.start(name, settings, dialect.source(key), feed.get(), rebuilds),
+                FilterGuard.start(name, settings, dialect.source(key), feed.get(), rebuilds, System::nanoTime),
                 key,
                 rules,
-                upperCased -> dialect.comparison(new Probe(key, upperCased)));
+                upperCased -> dialect.comparison(new KeyQuery(key, upperCased)));
         guards.add(guard);
         plugin.add(guard);
         return guard;
@@ -138,8 +129,7 @@ public final class GuardedDatabase implements AutoCloseable {
         if (rebuilds.isShutdown()) {
             return;
         }
-        try (pool;
-                dialect) {
+        try (dialect) {
             plugin.remove(guards);
             guards.forEach(guard -> guard.guard().close());
             Daemons.stop(rebuilds);

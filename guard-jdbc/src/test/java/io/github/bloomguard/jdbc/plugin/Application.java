@@ -11,9 +11,10 @@ import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.internal.FilterGuard;
 import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.KeyColumns;
 import io.github.bloomguard.jdbc.TestDatabase;
-import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,7 +28,7 @@ import javax.sql.DataSource;
 final class Application {
     final HikariDataSource pool;
     final JdbcGuards guards;
-    final Guard guard;
+    final FilterGuard guard;
     final DataSource dataSource;
     private final AtomicInteger borrows = new AtomicInteger();
 
@@ -40,7 +41,7 @@ final class Application {
             }
         });
         this.guards = owner.instance(pool);
-        this.guard = guard(guards.resolve("product", List.of("sku")));
+        this.guard = (FilterGuard) guard(guards.resolve("product", List.of("sku")));
         this.dataSource = guards.dataSource();
     }
 

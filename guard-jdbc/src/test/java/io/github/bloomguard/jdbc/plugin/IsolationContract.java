@@ -149,18 +149,19 @@ abstract class IsolationContract extends PluginFixture {
                 guards.resolve("product", List.of("sku")),
                 GuardSettings.DEFAULTS,
                 GuardedKey.Rules.EVERY_STATEMENT);
-        soon().until(() -> find(plugin, "absent").isEmpty() && key.endedAtStatement() > 0);
+        soon().until(() ->
+                find(plugin, "absent").isEmpty() && key.guard().status().endedAtStatement() > 0);
         List<Long> answers = new ArrayList<>();
         for (String transaction : List.of("register", "register", "show")) {
             name.set(transaction);
-            long before = key.endedAtStatement();
+            long before = key.guard().status().endedAtStatement();
             try (Connection connection = plugin.getConnection()) {
                 connection.setAutoCommit(false);
                 find(connection, "absent");
                 find(connection, "old");
                 connection.commit();
             }
-            answers.add(key.endedAtStatement() - before);
+            answers.add(key.guard().status().endedAtStatement() - before);
         }
         assertThat(answers).containsExactly(1L, 0L, 1L);
     }

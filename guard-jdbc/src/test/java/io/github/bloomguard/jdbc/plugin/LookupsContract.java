@@ -5,8 +5,8 @@ import static io.github.bloomguard.jdbc.plugin.Queries.query;
 import static io.github.bloomguard.jdbc.plugin.Queries.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.bloomguard.jdbc.KeyColumns;
 import io.github.bloomguard.jdbc.internal.sql.RandomStatements;
-import io.github.bloomguard.jdbc.table.KeyColumns;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;

@@ -15,6 +15,7 @@ import io.github.bloomguard.jdbc.internal.plugin.CallingThread;
 import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
 import io.github.bloomguard.jdbc.internal.plugin.MethodCall;
+import io.github.bloomguard.jdbc.internal.writes.Writers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,9 +48,9 @@ abstract class RulesContract extends PluginFixture {
         GuardedKey key = guard(new GuardedKey.Rules(true, false));
         soon().until(() -> {
             assertThat(borrows()).isTrue();
-            return key.endedAtStatement() >= 3;
+            return key.guard().status().endedAtStatement() >= 3;
         });
-        assertThat(key.differences()).isZero();
+        assertThat(key.guard().status().statementDifferences()).isZero();
     }
 
     @ParameterizedTest
@@ -59,15 +60,14 @@ abstract class RulesContract extends PluginFixture {
         GuardedDatabase guards = scope.closeLater(GuardedDatabase.open(plugin, true, true));
         GuardedKey key = guards.guard(
                 "sku",
-                guards.applicationFeed(
-                        guards.resolve("product", List.of("sku")), new io.github.bloomguard.jdbc.application.Writers()),
+                guards.applicationFeed(guards.resolve("product", List.of("sku")), new Writers()),
                 GuardSettings.DEFAULTS,
                 new GuardedKey.Rules(shadow, false));
         key.guard().awaitWarmUp();
         database.execute(INSERT);
         soon().until(() -> {
             assertThat(find(plugin, "new")).containsExactly("new 2");
-            return key.differences() > 0;
+            return key.guard().status().statementDifferences() > 0;
         });
         assertThat(List.of(borrows(), borrows())).containsOnly(true);
         assertThat(find(plugin, "new")).containsExactly("new 2");
@@ -85,7 +85,7 @@ abstract class RulesContract extends PluginFixture {
             }
         });
         assertThat(borrows()).isTrue();
-        assertThat(key.endedAtStatement()).isOne();
+        assertThat(key.guard().status().endedAtStatement()).isOne();
     }
 
     @Test

@@ -1,9 +1,10 @@
 package io.github.bloomguard.spring.autoconfigure;
 
-import io.github.bloomguard.spring.internal.writes.AnnotatedHook;
+import io.github.bloomguard.spring.internal.bootstrap.BloomGuardProperties;
+import io.github.bloomguard.spring.internal.datajdbc.DataJdbcHook;
+import io.github.bloomguard.spring.internal.jpa.HibernateHook;
 import io.github.bloomguard.spring.internal.writes.ApplicationHooks;
-import io.github.bloomguard.spring.internal.writes.DataJdbcHook;
-import io.github.bloomguard.spring.internal.writes.HibernateHook;
+import io.github.bloomguard.spring.internal.writes.BloomWriteAdvisor;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -33,9 +34,9 @@ final class ApplicationHooksConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static AnnotatedHook bloomGuardAnnotatedHook(
+    static BloomWriteAdvisor bloomGuardAnnotatedHook(
             ConfigurableListableBeanFactory beans, ApplicationHooks hooks, Environment environment) {
-        return new AnnotatedHook(
+        return new BloomWriteAdvisor(
                 beans, hooks, environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
     }
 

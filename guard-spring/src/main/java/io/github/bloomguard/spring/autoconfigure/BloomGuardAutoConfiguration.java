@@ -2,15 +2,15 @@ package io.github.bloomguard.spring.autoconfigure;
 
 import io.github.bloomguard.spring.internal.aspect.GuardAdvisor;
 import io.github.bloomguard.spring.internal.aspect.TransactionManagers;
+import io.github.bloomguard.spring.internal.bootstrap.BloomGuardProperties;
+import io.github.bloomguard.spring.internal.bootstrap.EarlyDeclarations;
+import io.github.bloomguard.spring.internal.bootstrap.GuardLifecycle;
+import io.github.bloomguard.spring.internal.bootstrap.RunningGuards;
 import io.github.bloomguard.spring.internal.datajdbc.SpringDataJdbc;
 import io.github.bloomguard.spring.internal.jpa.HibernateFramework;
 import io.github.bloomguard.spring.internal.jpa.SpringDataJpa;
 import io.github.bloomguard.spring.internal.mybatis.MyBatisFramework;
-import io.github.bloomguard.spring.internal.plan.DeclarationScan;
 import io.github.bloomguard.spring.internal.pool.PoolWrapping;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -50,16 +50,7 @@ public final class BloomGuardAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static PoolWrapping bloomGuardPoolWrapping(ConfigurableListableBeanFactory beans, Environment environment) {
-        return new PoolWrapping(beans, () -> {
-            BloomGuardProperties properties = BloomGuardProperties.of(environment);
-            if (properties == null || properties.allOff() || !properties.jdbcPlugin()) {
-                return new PoolWrapping.Declared(false, Set.of());
-            }
-            Set<String> named = properties.declared().values().stream()
-                    .map(guard -> Objects.requireNonNullElse(guard.dataSource(), ""))
-                    .collect(Collectors.toSet());
-            return DeclarationScan.of(beans, new PoolWrapping.Declared(!named.isEmpty(), named));
-        });
+        return new PoolWrapping(beans, () -> EarlyDeclarations.of(beans, environment));
     }
 
     @Bean

@@ -1,10 +1,10 @@
 package io.github.bloomguard.shop.defence;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.shop.defence.SwitchableCache.Contents;
 import io.github.bloomguard.shop.defence.SwitchableCache.Lookups;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Pattern;
 import java.lang.management.ManagementFactory;
@@ -56,14 +56,14 @@ class DefenceController {
 
     @GetMapping
     Reading read() {
-        List<GuardReport> enforcing = guards.statuses().stream()
-                .filter(guard -> guard.name().startsWith("product-") && guard.mode() == GuardReport.Mode.ENFORCE)
+        List<GuardStatus> enforcing = guards.statuses().stream()
+                .filter(guard -> guard.name().startsWith("product-") && guard.mode() == GuardStatus.Mode.ENFORCE)
                 .toList();
         long rejected = enforcing.stream()
                 .mapToLong(guard -> guard.lookups().getOrDefault(Verdict.ABSENT, 0L))
                 .sum();
         long afterCache =
-                enforcing.stream().mapToLong(GuardReport::endedAtStatement).sum();
+                enforcing.stream().mapToLong(GuardStatus::endedAtStatement).sum();
         long uptime = ManagementFactory.getRuntimeMXBean().getUptime();
         return new Reading(mode, uptime, rejected, afterCache, cache.found(), cache.unknown(), cache.contents());
     }
@@ -71,7 +71,7 @@ class DefenceController {
     @PutMapping
     synchronized Reading choose(@Valid @RequestBody Choice choice) {
         mode = choice.mode();
-        for (GuardReport guard : guards.statuses()) {
+        for (GuardStatus guard : guards.statuses()) {
             if (mode.equals("guard")) {
                 guards.resume(guard.name());
             } else {

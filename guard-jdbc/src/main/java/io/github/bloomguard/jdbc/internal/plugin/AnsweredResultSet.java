@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * result. For any other it runs the query after all, so that conversions and errors are the driver's own.
  */
 final class AnsweredResultSet extends ForwardingResultSet {
-    private final LazyStatement<?> statement;
+    /** The statement that has given this result. */
+    interface Owner extends Statement {
+        /** Hears that the application has closed an answer. */
+        void answerClosed(AnsweredResultSet answer) throws SQLException;
+    }
+
+    private final Owner statement;
     private final LazySession session;
     private final SkippedQuery query;
     private final ResultShape shape;
@@ -26,7 +32,7 @@ final class AnsweredResultSet extends ForwardingResultSet {
     private boolean closed;
     private @Nullable ResultSet real;
 
-    AnsweredResultSet(LazyStatement<?> statement, LazySession session, SkippedQuery query) {
+    AnsweredResultSet(Owner statement, LazySession session, SkippedQuery query) {
         this.statement = statement;
         this.session = session;
         this.query = query;

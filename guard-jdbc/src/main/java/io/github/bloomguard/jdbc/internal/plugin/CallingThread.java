@@ -1,9 +1,10 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
-import io.github.bloomguard.Comparison;
 import io.github.bloomguard.Transaction;
+import io.github.bloomguard.spi.Comparison;
 import java.util.ArrayList;
 import java.util.List;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +12,18 @@ import org.jspecify.annotations.Nullable;
  * aspect learns of the caller's transaction and of the statements that a method sends. Only its own thread uses it.
  */
 public final class CallingThread {
+    /** A connection that a plugin has handed to this thread. */
+    interface OpenConnection {
+        DataSource plugin();
+
+        boolean isClosed();
+
+        Transaction transaction(boolean replayable);
+    }
+
     private static final ThreadLocal<CallingThread> CURRENT = ThreadLocal.withInitial(CallingThread::new);
 
-    private final List<LazySession> sessions = new ArrayList<>(2);
+    private final List<OpenConnection> sessions = new ArrayList<>(2);
     private @Nullable MethodCall innermost;
     private long opened;
 
@@ -39,7 +49,7 @@ public final class CallingThread {
     }
 
     /** Tells whether this thread has a connection of this plugin that it has not closed. */
-    public boolean hasConnectionOf(JdbcPlugin plugin) {
+    public boolean hasConnectionOf(DataSource plugin) {
         return transactionOn(plugin) != null;
     }
 
@@ -71,13 +81,10 @@ public final class CallingThread {
         }
     }
 
-    /** Tells the watching methods of a statement, and returns with no work if there are none. */
-    void sends(StatementPlan plan, Parameters parameters) {
-        for (MethodCall call = innermost; call != null; call = call.outer) {
-            if (call.watcher != null) {
-                plan.describeTo(call.watcher, call.guard, parameters);
-            }
-        }
+    /** The innermost guarded method that this thread is in. */
+    @Nullable
+    MethodCall innermost() {
+        return innermost;
     }
 
     /** Tells the watching methods of anything that is no lookup. */
@@ -99,26 +106,26 @@ public final class CallingThread {
         return call;
     }
 
-    void opened(LazySession session) {
+    void opened(OpenConnection session) {
         if (!sessions.isEmpty()) {
             // Another thread may have closed them.
-            sessions.removeIf(LazySession::isClosed);
+            sessions.removeIf(OpenConnection::isClosed);
         }
         sessions.add(session);
         opened++;
     }
 
-    void closed(LazySession session) {
+    void closed(OpenConnection session) {
         sessions.remove(session);
     }
 
     /** Returns the least favourable state among this thread's connections of a plugin, or null if it has none. */
     @Nullable
-    Transaction transactionOn(JdbcPlugin plugin) {
+    Transaction transactionOn(DataSource plugin) {
         Transaction worst = null;
         for (int index = 0; index < sessions.size(); index++) {
-            LazySession session = sessions.get(index);
-            if (session.pool().plugin() == plugin && !session.isClosed()) {
+            OpenConnection session = sessions.get(index);
+            if (session.plugin() == plugin && !session.isClosed()) {
                 Transaction state = session.transaction(false);
                 worst = worst == null || state.compareTo(worst) > 0 ? state : worst;
             }

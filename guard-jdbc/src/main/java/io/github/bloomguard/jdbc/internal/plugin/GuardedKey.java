@@ -1,17 +1,16 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import io.github.bloomguard.Caller;
-import io.github.bloomguard.Comparison;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.internal.FilterGuard;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.spi.Comparison;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,31 +33,29 @@ public final class GuardedKey {
         public static final Rules EVERY_STATEMENT = new Rules(false, false);
     }
 
-    private final Guard guard;
-    private final KeyColumns key;
+    private final FilterGuard guard;
+    private final TableKey key;
     private final Rules rules;
     private final Function<Set<String>, Comparison> comparing;
     private final Map<Set<String>, Comparison> comparisons = new ConcurrentHashMap<>();
-    private final LongAdder endedAtStatement = new LongAdder();
-    private final AtomicLong differences = new AtomicLong();
 
     /**
      * Describes a guard that has been started.
      *
      * @param comparing makes the comparison that has {@code upper} around these columns and their values
      */
-    public GuardedKey(Guard guard, KeyColumns key, Rules rules, Function<Set<String>, Comparison> comparing) {
+    public GuardedKey(FilterGuard guard, TableKey key, Rules rules, Function<Set<String>, Comparison> comparing) {
         this.guard = guard;
         this.key = key;
         this.rules = rules;
         this.comparing = comparing;
     }
 
-    public Guard guard() {
+    public FilterGuard guard() {
         return guard;
     }
 
-    public KeyColumns key() {
+    public TableKey key() {
         return key;
     }
 
@@ -69,16 +66,6 @@ public final class GuardedKey {
     /** Returns the one comparison for these columns in upper case, so that all who use it share their settled keys. */
     public Comparison comparison(Set<String> upperCased) {
         return comparisons.computeIfAbsent(Set.copyOf(upperCased), comparing);
-    }
-
-    /** The lookups that a statement's answer has ended, or in shadow mode would have. */
-    public long endedAtStatement() {
-        return endedAtStatement.sum();
-    }
-
-    /** The statements that found a row where the guard's answer would have had none. */
-    public long differences() {
-        return differences.get();
     }
 
     /** Judges a lookup that will run whatever the verdict. It never waits, and gives the reason in place of a miss. */
@@ -99,13 +86,11 @@ public final class GuardedKey {
     }
 
     void count(Verdict verdict) {
-        if (guard.count(verdict) == Verdict.ABSENT) {
-            endedAtStatement.increment();
-        }
+        guard.counts().countAtStatement(verdict);
     }
 
     void countDifference() {
-        if (differences.incrementAndGet() == 1) {
+        if (guard.counts().countStatementDifference()) {
             // The statement is not logged, since it may hold a key.
             LOG.log(
                     System.Logger.Level.WARNING,

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
+import io.github.bloomguard.Caller;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.internal.sql.Lookup;
@@ -11,6 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement that is a lookup of one or more guards' keys. It decides, for each execution, whether that is answered. */
 final class GuardedLookup {
+    /** The connection that a lookup is executed on. */
+    interface Session extends Caller {
+        /** Returns why a lookup cannot be answered whatever its key, or null. */
+        @Nullable
+        Verdict obstacleTo(String sql);
+
+        /** Whether the session has the role and schemas that the guards were made for. */
+        boolean isAsExpected();
+
+        /** Whether the keys that its transaction has been told are absent still are. */
+        boolean earlierAnswersHold();
+    }
+
     /** What becomes of one execution. */
     sealed interface Decision {}
 
@@ -35,6 +49,7 @@ final class GuardedLookup {
     private final Lookup lookup;
     private final List<KeyTerms> keyTerms;
     private final ResultShapes shapes;
+    private final PooledSessions sessions;
 
     /** Whether a real run has found a row for an absent key. The statement is then never answered. */
     private volatile boolean contradicted;
@@ -43,6 +58,7 @@ final class GuardedLookup {
         this.sql = sql;
         this.lookup = lookup;
         this.keyTerms = keyTerms;
+        this.sessions = sessions;
         this.shapes = new ResultShapes(lookup, keyTerms, sessions);
     }
 
@@ -77,7 +93,7 @@ final class GuardedLookup {
     }
 
     /** Judges the keys of each guard until one finds them all absent, and counts the verdicts. */
-    Decision decide(LazySession session, Parameters parameters, CallingThread thread) {
+    Decision decide(Session session, Parameters parameters, CallingThread thread) {
         List<Report> reports = new ArrayList<>(1);
         boolean understood = !contradicted && parameters.areUnderstood(lookup);
         ResultShape shape = understood ? shapes.find(parameters) : null;
@@ -110,13 +126,13 @@ final class GuardedLookup {
                     }
                 });
             } else if ((verdict == Verdict.ABSENT || verdict == Verdict.FIRST_RUN)
-                    && session.transaction(true) == Transaction.NONE) {
+                    && session.transaction() == Transaction.NONE) {
                 reports.add((rows, hasRow) -> compare(terms, keys, rows, hasRow));
             }
         }
         if (understood && shape == null) {
             Parameters bound = parameters.copy();
-            long catalogVersion = session.pool().sessions().shapes().catalogVersion();
+            long catalogVersion = sessions.shapes().catalogVersion();
             reports.add((rows, hasRow) -> {
                 if (session.isAsExpected() && ResultShape.isNothing(lookup.result(), rows, hasRow)) {
                     shapes.learn(bound, rows, catalogVersion);
@@ -126,14 +142,14 @@ final class GuardedLookup {
         return new Run(reports);
     }
 
-    private Verdict judge(LazySession session, KeyTerms terms, List<Object> keys, boolean hasShape) {
+    private Verdict judge(Session session, KeyTerms terms, List<Object> keys, boolean hasShape) {
         GuardedKey guard = terms.guard();
         Verdict obstacle = session.obstacleTo(sql);
         if (obstacle != null || !hasShape) {
             return guard.judgeUnanswered(keys, terms.comparison(), obstacle != null ? obstacle : Verdict.FIRST_RUN);
         }
         Verdict verdict = guard.guard().judgeTogether(keys, session, terms.comparison());
-        return verdict != Verdict.ABSENT || session.skipped().areStillAbsent() ? verdict : Verdict.ISOLATION;
+        return verdict != Verdict.ABSENT || session.earlierAnswersHold() ? verdict : Verdict.ISOLATION;
     }
 
     /** A row may have been committed since the verdict, so the keys are judged again before the statement is blamed. */

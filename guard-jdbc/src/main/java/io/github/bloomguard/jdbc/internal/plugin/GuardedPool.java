@@ -1,4 +1,16 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
-/** What the connections of one plugin share, for as long as its guards stay the same. */
-record GuardedPool(JdbcPlugin plugin, PooledSessions sessions, StatementPlans plans, ContinuedTransactions continued) {}
+import javax.sql.DataSource;
+
+/**
+ * What the connections of one plugin share, for as long as its guards stay the same.
+ *
+ * @param plugin the data source that hands them out
+ * @param pool the one that they borrow from
+ */
+record GuardedPool(
+        DataSource plugin,
+        DataSource pool,
+        PooledSessions sessions,
+        StatementPlans plans,
+        ContinuedTransactions continued) {}

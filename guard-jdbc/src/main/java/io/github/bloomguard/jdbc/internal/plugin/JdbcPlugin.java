@@ -1,7 +1,7 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import io.github.bloomguard.Transaction;
-import io.github.bloomguard.jdbc.table.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -76,6 +76,7 @@ public final class JdbcPlugin implements DataSource {
                     guards.stream().map(guard -> guard.key().table()).toList());
             active = new GuardedPool(
                     this,
+                    pool,
                     sessions,
                     new StatementPlans(List.copyOf(guards), sessions),
                     new ContinuedTransactions(transactionName));

@@ -1,10 +1,10 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
-import io.github.bloomguard.Comparison;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.sql.Lookup;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.LetterCase;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Term;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spi.Comparison;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -27,7 +27,7 @@ record KeyTerms(
 
     /** Finds the terms on one use of a table, if they cover the guard's key. */
     static Optional<KeyTerms> of(GuardedKey guard, Lookup.Table table, List<Term> all) {
-        KeyColumns key = guard.key();
+        TableKey key = guard.key();
         List<Term> terms = new ArrayList<>();
         for (String column : key.columns()) {
             boolean caseBlind = key.ignoresCase(terms.size());

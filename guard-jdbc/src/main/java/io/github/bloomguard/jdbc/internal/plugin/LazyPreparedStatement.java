@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
+import io.github.bloomguard.jdbc.internal.sql.EffectScan;
 import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
 import java.io.InputStream;
 import java.io.Reader;
@@ -120,12 +121,12 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
     /** Drivers reject a text here, or treat it as they would on a plain statement. */
     @Override
     public ResultSet executeQuery(String sql) throws SQLException {
-        return watched(update(SessionEffect.of(sql), statement -> statement.executeQuery(sql)));
+        return watched(update(EffectScan.of(sql), statement -> statement.executeQuery(sql)));
     }
 
     @Override
     public boolean execute(String sql) throws SQLException {
-        return update(SessionEffect.of(sql), statement -> statement.execute(sql));
+        return update(EffectScan.of(sql), statement -> statement.execute(sql));
     }
 
     @Override

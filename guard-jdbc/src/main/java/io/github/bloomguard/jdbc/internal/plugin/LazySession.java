@@ -4,7 +4,6 @@ import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
 import static java.sql.Connection.TRANSACTION_REPEATABLE_READ;
 import static java.sql.Connection.TRANSACTION_SERIALIZABLE;
 
-import io.github.bloomguard.Caller;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
@@ -12,10 +11,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** The state behind one {@link LazyConnection}: its settings, its transaction, and the pool's connection if it has one. */
-final class LazySession implements Caller {
+/** The state behind one {@code LazyConnection}: its settings, its transaction, and the pool's connection if it has one. */
+final class LazySession implements GuardedLookup.Session, CallingThread.OpenConnection {
     /*
      * While no transaction is open at the server, settings are only recorded, and they reach the driver just before
      * something runs. Once a statement may have changed the session in a way that is not tracked here, nothing is
@@ -62,16 +62,22 @@ final class LazySession implements Caller {
         return pool;
     }
 
-    SkippedLookups skipped() {
-        return skipped;
+    @Override
+    public DataSource plugin() {
+        return pool.plugin();
+    }
+
+    @Override
+    public boolean earlierAnswersHold() {
+        return skipped.areStillAbsent();
     }
 
     UnpreparedStatements unprepared() {
         return unprepared;
     }
 
-    /** Whether the session has the role and schemas that the guards were made for. */
-    boolean isAsExpected() {
+    @Override
+    public boolean isAsExpected() {
         return effect == SessionEffect.NONE;
     }
 
@@ -81,7 +87,8 @@ final class LazySession implements Caller {
     }
 
     /** Tells what is open. Only a caller that can have its lookup replayed may be answered at REPEATABLE READ. */
-    Transaction transaction(boolean replayable) {
+    @Override
+    public Transaction transaction(boolean replayable) {
         if (isInDoubt()) {
             return Transaction.OPAQUE;
         }
@@ -93,9 +100,8 @@ final class LazySession implements Caller {
                 : Transaction.OPAQUE;
     }
 
-    /** Returns why a lookup cannot be answered whatever its key, or null. */
-    @Nullable
-    Verdict obstacleTo(String sql) {
+    @Override
+    public @Nullable Verdict obstacleTo(String sql) {
         if (isInDoubt()) {
             return Verdict.SESSION_STATE;
         }
@@ -168,7 +174,7 @@ final class LazySession implements Caller {
     }
 
     /** Executes a statement of the driver, after {@link #running}. */
-    <S, R> R execute(S statement, LazyStatement.Execution<S, R> execution) throws SQLException {
+    <S, R> R execute(S statement, Execution<S, R> execution) throws SQLException {
         executing = true;
         try {
             return execution.on(statement);
@@ -212,7 +218,7 @@ final class LazySession implements Caller {
     private Connection borrow() throws SQLException {
         requireOpen();
         used = true;
-        Connection connection = pool.plugin().pool().getConnection();
+        Connection connection = pool.pool().getConnection();
         if (!real.compareAndSet(null, connection)) {
             connection.close();
             return borrowed();
@@ -343,7 +349,8 @@ final class LazySession implements Caller {
         publishCatalog();
     }
 
-    boolean isClosed() {
+    @Override
+    public boolean isClosed() {
         return closed;
     }
 

@@ -13,16 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <S> the kind of the driver's statement
  */
-class LazyStatement<S extends Statement> implements Statement {
+class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, UnpreparedStatements.Deferred {
 
     /** Makes the driver's statement. */
     interface Factory<S> {
         S create(Connection connection) throws SQLException;
-    }
-
-    /** One of the ways to execute the driver's statement. */
-    interface Execution<S, R> {
-        R on(S statement) throws SQLException;
     }
 
     final LazySession session;
@@ -56,7 +51,8 @@ class LazyStatement<S extends Statement> implements Statement {
         this.fetchSize = defaults.fetchSize();
     }
 
-    final S real() throws SQLException {
+    @Override
+    public final S real() throws SQLException {
         S statement = real;
         return statement != null ? statement : create();
     }
@@ -103,7 +99,7 @@ class LazyStatement<S extends Statement> implements Statement {
         forgetAnswer();
         Parameters bound = parameters != null ? parameters : Parameters.NONE;
         CallingThread thread = CallingThread.current();
-        thread.sends(plan, bound);
+        plan.sentBy(thread, bound);
         GuardedLookup lookup = answerable && !closed && !session.isClosed() ? plan.lookup() : null;
         if (lookup == null) {
             session.pool().plans().parseSoon(plan);
@@ -158,8 +154,8 @@ class LazyStatement<S extends Statement> implements Statement {
         batchEffect = effect.compareTo(batchEffect) > 0 ? effect : batchEffect;
     }
 
-    /** Hears that the application has closed an answer. */
-    final void answerClosed(AnsweredResultSet closedAnswer) throws SQLException {
+    @Override
+    public final void answerClosed(AnsweredResultSet closedAnswer) throws SQLException {
         S statement = real;
         if (closedAnswer == answer && statement != null && !isClosed() && statement.isCloseOnCompletion()) {
             close();

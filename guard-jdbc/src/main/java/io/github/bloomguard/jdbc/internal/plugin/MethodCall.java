@@ -1,6 +1,6 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
-import io.github.bloomguard.Comparison;
+import io.github.bloomguard.spi.Comparison;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

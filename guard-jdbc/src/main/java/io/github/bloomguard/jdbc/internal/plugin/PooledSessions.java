@@ -2,8 +2,8 @@ package io.github.bloomguard.jdbc.internal.plugin;
 
 import static java.lang.System.Logger.Level.WARNING;
 
-import io.github.bloomguard.jdbc.table.Dialect;
-import io.github.bloomguard.jdbc.table.SessionState;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.SessionState;
 import io.github.bloomguard.shaded.caffeine.Cache;
 import io.github.bloomguard.shaded.caffeine.Caffeine;
 import java.lang.reflect.Method;
@@ -24,7 +24,7 @@ final class PooledSessions {
      * when a later borrower finds that it has been reset.
      */
 
-    private static final System.Logger LOG = System.getLogger(JdbcPlugin.class.getName());
+    private static final System.Logger LOG = System.getLogger(PooledSessions.class.getName());
 
     /** An application that sets a schema on each borrowing pays for one reading a second on each connection. */
     private static final long READ_INTERVAL = TimeUnit.SECONDS.toNanos(1);

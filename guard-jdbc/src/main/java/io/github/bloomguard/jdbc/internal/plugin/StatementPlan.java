@@ -78,8 +78,16 @@ final class StatementPlan {
         }
     }
 
-    /** Tells a watching method what this statement is to its guard. */
-    void describeTo(MethodCall.Watcher watcher, GuardedKey guard, Parameters parameters) {
+    /** Tells the thread's watching methods that it sends this statement, and returns with no work if there are none. */
+    void sentBy(CallingThread thread, Parameters parameters) {
+        for (MethodCall call = thread.innermost(); call != null; call = call.outer) {
+            if (call.watcher != null) {
+                describeTo(call.watcher, call.guard, parameters);
+            }
+        }
+    }
+
+    private void describeTo(MethodCall.Watcher watcher, GuardedKey guard, Parameters parameters) {
         if (stage.get() != Stage.KNOWN) {
             watcher.sentUnparsed();
             return;

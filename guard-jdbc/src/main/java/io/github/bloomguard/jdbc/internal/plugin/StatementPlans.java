@@ -1,9 +1,10 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
+import io.github.bloomguard.jdbc.internal.dialect.Daemons;
+import io.github.bloomguard.jdbc.internal.sql.EffectScan;
 import io.github.bloomguard.jdbc.internal.sql.Lookup;
 import io.github.bloomguard.jdbc.internal.sql.LookupParser;
 import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
-import io.github.bloomguard.jdbc.table.Daemons;
 import io.github.bloomguard.shaded.caffeine.Cache;
 import io.github.bloomguard.shaded.caffeine.Caffeine;
 import java.util.List;
@@ -68,7 +69,7 @@ final class StatementPlans {
             return new StatementPlan("", SessionEffect.NONE, false);
         }
         if (sql.length() > LookupParser.MAX_LENGTH) {
-            return new StatementPlan(sql, SessionEffect.of(sql), false);
+            return new StatementPlan(sql, EffectScan.of(sql), false);
         }
         StatementPlan plan = plans.getIfPresent(sql);
         if (plan == null) {
@@ -104,7 +105,7 @@ final class StatementPlans {
     }
 
     private StatementPlan newPlan(String sql) {
-        SessionEffect effect = SessionEffect.of(sql);
+        SessionEffect effect = EffectScan.of(sql);
         String text = sql.toLowerCase(Locale.ROOT);
         boolean mayBeLookup = effect == SessionEffect.NONE
                 && text.contains("select")

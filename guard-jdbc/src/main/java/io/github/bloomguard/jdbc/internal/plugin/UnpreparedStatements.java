@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,18 +10,24 @@ import java.util.List;
  * must see them before anything changes what a name means.
  */
 final class UnpreparedStatements {
-    private final List<LazyStatement<?>> statements = new ArrayList<>();
+    /** A statement whose preparation has been put off. */
+    interface Deferred {
+        /** Returns the driver's statement, and prepares it first if need be. */
+        Statement real() throws SQLException;
+    }
 
-    synchronized void add(LazyStatement<?> statement) {
+    private final List<Deferred> statements = new ArrayList<>();
+
+    synchronized void add(Deferred statement) {
         statements.add(statement);
     }
 
-    synchronized void remove(LazyStatement<?> statement) {
+    synchronized void remove(Deferred statement) {
         statements.remove(statement);
     }
 
     void prepareAll() {
-        for (LazyStatement<?> statement : takeAll()) {
+        for (Deferred statement : takeAll()) {
             try {
                 statement.real();
             } catch (SQLException invalid) {
@@ -29,8 +36,8 @@ final class UnpreparedStatements {
         }
     }
 
-    private synchronized List<LazyStatement<?>> takeAll() {
-        List<LazyStatement<?>> taken = List.copyOf(statements);
+    private synchronized List<Deferred> takeAll() {
+        List<Deferred> taken = List.copyOf(statements);
         statements.clear();
         return taken;
     }

@@ -21,12 +21,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks the calls and casts that a lookup may have, refuses any other, and tells each query of its aggregates. */
 final class CallCheck {
+    /** Checks the expressions within a call. */
+    interface Operands {
+        void check(@Nullable Expression node, Place above);
+
+        void operands(Place place, @Nullable Expression... operands);
+
+        void checkOrder(@Nullable List<OrderByElement> order, Place place);
+
+        void checkStar(AllColumns star);
+
+        /** The columns that have been met so far, in order. */
+        List<Column> columns();
+    }
+
     private static final Set<String> TEXT_TYPES = Functions.words("varchar text char character");
 
     private final Outline outline;
-    private final ExpressionCheck expressions;
+    private final Operands expressions;
 
-    CallCheck(Outline outline, ExpressionCheck expressions) {
+    CallCheck(Outline outline, Operands expressions) {
         this.outline = outline;
         this.expressions = expressions;
     }

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Finds the effect of a text from the first words of its statements and the names before its parentheses. */
-final class EffectScan {
+public final class EffectScan {
     private static final Set<String> ROWS =
             Functions.words("select with insert update delete merge values table show truncate lock");
     private static final Set<String> WITHIN_TRANSACTIONS =
@@ -66,7 +66,8 @@ final class EffectScan {
      * A text that databases split differently is read once as each of them would, and the greatest effect counts. A
      * statement that one of them cannot split does not run there.
      */
-    static SessionEffect of(String sql) {
+    /** Judges a text in one pass, without parsing it. In doubt it gives the greater effect. */
+    public static SessionEffect of(String sql) {
         Lexer lexer = new Lexer(sql, Rules.POSTGRES);
         EffectScan first = new EffectScan(lexer);
         SessionEffect greatest = first.ended;

@@ -38,7 +38,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the expressions that a lookup may have, and refuses any other. */
-final class ExpressionCheck {
+final class ExpressionCheck implements CallCheck.Operands {
     private static final Set<String> COMPARISONS = Functions.words("= <> != < > <= >=");
     private static final Set<String> ARITHMETIC = Functions.words("+ - * / %");
     private static final Set<String> QUANTIFIERS = Functions.words("any some all");
@@ -52,7 +52,8 @@ final class ExpressionCheck {
         this.subqueries = subqueries;
     }
 
-    void check(@Nullable Expression node, Place above) {
+    @Override
+    public void check(@Nullable Expression node, Place above) {
         if (node == null) {
             return;
         }
@@ -100,13 +101,15 @@ final class ExpressionCheck {
         }
     }
 
-    void checkOrder(@Nullable List<OrderByElement> order, Place place) {
+    @Override
+    public void checkOrder(@Nullable List<OrderByElement> order, Place place) {
         if (order != null) {
             order.forEach(element -> check(element.getExpression(), place));
         }
     }
 
-    void checkStar(AllColumns star) {
+    @Override
+    public void checkStar(AllColumns star) {
         if (star instanceof AllTableColumns all) {
             qualifier(all.getTable());
             columns.add(new Column(all.getTable(), "*"));
@@ -114,7 +117,8 @@ final class ExpressionCheck {
     }
 
     /** The columns met so far. The list grows as the walk goes on. */
-    List<Column> columns() {
+    @Override
+    public List<Column> columns() {
         return columns;
     }
 
@@ -152,7 +156,8 @@ final class ExpressionCheck {
     }
 
     /** A database binds AND, OR and NOT more loosely than any other operator, so a tree that does not is misread. */
-    void operands(Place place, @Nullable Expression... operands) {
+    @Override
+    public void operands(Place place, @Nullable Expression... operands) {
         for (Expression node : operands) {
             require(!(node instanceof AndExpression || node instanceof OrExpression || node instanceof NotExpression));
             check(node, place);

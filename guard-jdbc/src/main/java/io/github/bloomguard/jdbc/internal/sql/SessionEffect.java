@@ -12,10 +12,5 @@ public enum SessionEffect {
      */
     SESSION,
     /** It may alter, replace or drop a table or view, or take a right away, and so make valid queries invalid. */
-    CATALOG;
-
-    /** Judges a text in one pass, without parsing it. In doubt it gives the greater effect. */
-    public static SessionEffect of(String sql) {
-        return EffectScan.of(sql);
-    }
+    CATALOG
 }

@@ -87,7 +87,7 @@ class LookupPropertyTest {
         } catch (SQLException invalid) {
             return false;
         }
-        assertThat(SessionEffect.of(sample.sql())).as(description).isEqualTo(SessionEffect.NONE);
+        assertThat(EffectScan.of(sample.sql())).as(description).isEqualTo(SessionEffect.NONE);
         if (lookup.terms().stream().noneMatch(term -> isAbsent(term, sample))) {
             return false;
         }

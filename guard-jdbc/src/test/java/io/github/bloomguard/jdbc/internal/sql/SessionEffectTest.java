@@ -158,25 +158,25 @@ class SessionEffectTest {
     @ParameterizedTest
     @MethodSource("none")
     void readingAndWritingRowsHasNoEffect(String sql) {
-        assertThat(SessionEffect.of(sql)).isEqualTo(SessionEffect.NONE);
+        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.NONE);
     }
 
     @ParameterizedTest
     @MethodSource("connection")
     void whatEndsWithItsTransactionAffectsTheConnection(String sql) {
-        assertThat(SessionEffect.of(sql)).isEqualTo(SessionEffect.CONNECTION);
+        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.CONNECTION);
     }
 
     @ParameterizedTest
     @MethodSource({"session", "calls"})
     void settingsCallsAndWhatIsUnknownAffectTheSession(String sql) {
-        assertThat(SessionEffect.of(sql)).isEqualTo(SessionEffect.SESSION);
+        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.SESSION);
     }
 
     @ParameterizedTest
     @MethodSource({"catalog", "hidden"})
     void changingOrDroppingAffectsTheCatalog(String sql) {
-        assertThat(SessionEffect.of(sql)).isEqualTo(SessionEffect.CATALOG);
+        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.CATALOG);
     }
 
     @ParameterizedTest
@@ -184,7 +184,7 @@ class SessionEffectTest {
     void aLongTextIsReadToItsEndInLinearTime(String piece) {
         String sql = "select " + piece.repeat(300_000) + "; drop table t";
 
-        assertThat(assertTimeout(Duration.ofSeconds(10), () -> SessionEffect.of(sql)))
+        assertThat(assertTimeout(Duration.ofSeconds(10), () -> EffectScan.of(sql)))
                 .isEqualTo(SessionEffect.CATALOG);
     }
 }

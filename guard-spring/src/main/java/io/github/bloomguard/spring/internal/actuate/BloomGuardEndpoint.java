@@ -1,7 +1,7 @@
 package io.github.bloomguard.spring.internal.actuate;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +19,12 @@ public final class BloomGuardEndpoint {
     }
 
     @ReadOperation
-    public Map<String, List<GuardReport>> list() {
+    public Map<String, List<GuardStatus>> list() {
         return Map.of("guards", guards.statuses());
     }
 
     @ReadOperation
-    public @Nullable GuardReport show(@Selector String name) {
+    public @Nullable GuardStatus show(@Selector String name) {
         return guards.status(name).orElse(null);
     }
 }

@@ -1,7 +1,7 @@
 package io.github.bloomguard.spring.internal.actuate;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -15,7 +15,7 @@ public final class GuardHealth {
     public static Map<String, Object> details(BloomGuards guards) {
         Map<String, String> states = new LinkedHashMap<>();
         Map<String, String> degraded = new LinkedHashMap<>();
-        for (GuardReport guard : guards.statuses()) {
+        for (GuardStatus guard : guards.statuses()) {
             states.put(guard.name(), guard.state().name());
             if (guard.reason() != null) {
                 degraded.put(guard.name(), guard.reason());

@@ -1,9 +1,9 @@
 package io.github.bloomguard.spring.internal.actuate;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.GuardStatus.State;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -44,7 +44,7 @@ public final class GuardMeters implements MeterBinder, SmartLifecycle {
 
     @Override
     public synchronized void start() {
-        for (GuardReport guard : guards.statuses()) {
+        for (GuardStatus guard : guards.statuses()) {
             boolean known = readings.containsKey(guard.name());
             readingsOf(guard).start();
             if (!known) {
@@ -70,11 +70,11 @@ public final class GuardMeters implements MeterBinder, SmartLifecycle {
         return Integer.MIN_VALUE + 1;
     }
 
-    private Readings readingsOf(GuardReport guard) {
+    private Readings readingsOf(GuardStatus guard) {
         return readings.computeIfAbsent(guard.name(), name -> new Readings(guards, name));
     }
 
-    private void register(GuardReport guard, MeterRegistry registry) {
+    private void register(GuardStatus guard, MeterRegistry registry) {
         Series series = new Series(registry, readingsOf(guard), Tags.of("guard", guard.name()));
         for (Verdict verdict : Verdict.values()) {
             series.and("verdict", lower(verdict))
@@ -88,7 +88,7 @@ public final class GuardMeters implements MeterBinder, SmartLifecycle {
                     .gauge("state", "1 for the state that the guard is in", now -> now.state() == state ? 1 : 0);
         }
         guard.methods().stream()
-                .map(GuardReport.Method::name)
+                .map(GuardStatus.Method::name)
                 .distinct()
                 .forEach(method -> series.and("method", method)
                         .counter(
@@ -96,30 +96,30 @@ public final class GuardMeters implements MeterBinder, SmartLifecycle {
                                 "Results that differed from the guard's answer",
                                 now -> differences(now, method)));
         String ended = "Absent lookups, by where they ended";
-        series.and("at", "method").counter("ended", ended, GuardReport::endedBeforeCache);
-        series.and("at", "statement").counter("ended", ended, GuardReport::endedAtStatement);
+        series.and("at", "method").counter("ended", ended, GuardStatus::endedBeforeCache);
+        series.and("at", "statement").counter("ended", ended, GuardStatus::endedAtStatement);
         series.counter(
                 "statement.differences",
                 "Statements that found a row for an absent key",
-                GuardReport::statementDifferences);
-        series.counter("found.nothing", "Lookups that passed the filter and found nothing", GuardReport::foundNothing);
-        series.counter("rebuilds", "Filters built", GuardReport::rebuilds);
+                GuardStatus::statementDifferences);
+        series.counter("found.nothing", "Lookups that passed the filter and found nothing", GuardStatus::foundNothing);
+        series.counter("rebuilds", "Filters built", GuardStatus::rebuilds);
         series.gauge("degraded", "1 while the guard's status gives a reason", now -> now.reason() == null ? 0 : 1);
-        series.gauge("shadow", "1 in shadow mode", now -> now.mode() == GuardReport.Mode.SHADOW ? 1 : 0);
+        series.gauge("shadow", "1 in shadow mode", now -> now.mode() == GuardStatus.Mode.SHADOW ? 1 : 0);
         series.gauge("rebuilding", "1 while a rebuild runs or waits", now -> now.rebuilding() ? 1 : 0);
-        series.gauge("keys", "Keys in the filter", GuardReport::keys);
-        series.gauge("capacity", "Keys that the filter is sized for", GuardReport::capacity);
-        series.gauge("filter.bytes", "Size of the filter", GuardReport::bytes);
-        series.gauge("false.positive.rate.target", "Configured rate", GuardReport::targetFalsePositiveRate);
+        series.gauge("keys", "Keys in the filter", GuardStatus::keys);
+        series.gauge("capacity", "Keys that the filter is sized for", GuardStatus::capacity);
+        series.gauge("filter.bytes", "Size of the filter", GuardStatus::bytes);
+        series.gauge("false.positive.rate.target", "Configured rate", GuardStatus::targetFalsePositiveRate);
         series.gauge(
-                "false.positive.rate.estimated", "Rate by the filter's bits", GuardReport::estimatedFalsePositiveRate);
-        series.gauge("false.positive.rate.observed", "Rate among lookups", GuardReport::observedFalsePositiveRate);
+                "false.positive.rate.estimated", "Rate by the filter's bits", GuardStatus::estimatedFalsePositiveRate);
+        series.gauge("false.positive.rate.observed", "Rate among lookups", GuardStatus::observedFalsePositiveRate);
     }
 
-    private static long differences(GuardReport guard, String name) {
+    private static long differences(GuardStatus guard, String name) {
         return guard.methods().stream()
                 .filter(method -> method.name().equals(name))
-                .mapToLong(GuardReport.Method::shadowDifferences)
+                .mapToLong(GuardStatus.Method::shadowDifferences)
                 .sum();
     }
 
@@ -134,14 +134,14 @@ public final class GuardMeters implements MeterBinder, SmartLifecycle {
             return new Series(registry, readings, tags.and(tag, value));
         }
 
-        void counter(String name, String description, ToDoubleFunction<GuardReport> count) {
+        void counter(String name, String description, ToDoubleFunction<GuardStatus> count) {
             FunctionCounter.builder(PREFIX + name, readings, source -> source.total(count))
                     .description(description)
                     .tags(tags)
                     .register(registry);
         }
 
-        void gauge(String name, String description, ToDoubleFunction<GuardReport> value) {
+        void gauge(String name, String description, ToDoubleFunction<GuardStatus> value) {
             Gauge.builder(PREFIX + name, readings, source -> source.gauge(value))
                     .description(description)
                     .tags(tags)

@@ -1,7 +1,7 @@
 package io.github.bloomguard.spring.internal.actuate;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -16,9 +16,9 @@ final class Readings {
 
     private final BloomGuards guards;
     private final String name;
-    private final List<GuardReport> earlierRuns = new ArrayList<>();
-    private final Set<ToDoubleFunction<GuardReport>> readers = new HashSet<>();
-    private @Nullable GuardReport latest;
+    private final List<GuardStatus> earlierRuns = new ArrayList<>();
+    private final Set<ToDoubleFunction<GuardStatus>> readers = new HashSet<>();
+    private @Nullable GuardStatus latest;
     private long takenAt;
     private boolean running;
 
@@ -41,18 +41,18 @@ final class Readings {
         latest = null;
     }
 
-    synchronized double gauge(ToDoubleFunction<GuardReport> value) {
-        GuardReport current = current(value);
+    synchronized double gauge(ToDoubleFunction<GuardStatus> value) {
+        GuardStatus current = current(value);
         return current == null ? Double.NaN : value.applyAsDouble(current);
     }
 
-    synchronized double total(ToDoubleFunction<GuardReport> count) {
-        GuardReport current = current(count);
+    synchronized double total(ToDoubleFunction<GuardStatus> count) {
+        GuardStatus current = current(count);
         return earlierRuns.stream().mapToDouble(count).sum() + (current == null ? 0 : count.applyAsDouble(current));
     }
 
     /** A meter that reads a second time has begun a new scrape. */
-    private @Nullable GuardReport current(ToDoubleFunction<GuardReport> reader) {
+    private @Nullable GuardStatus current(ToDoubleFunction<GuardStatus> reader) {
         if (latest == null || readers.contains(reader) || System.nanoTime() - takenAt > SHARED_FOR) {
             take();
         }

@@ -3,8 +3,8 @@ package io.github.bloomguard.spring.internal.actuate;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_OK;
 
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.spring.BloomGuards;
-import io.github.bloomguard.spring.GuardReport;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +26,7 @@ public final class WebActions {
     }
 
     @WriteOperation
-    public WebEndpointResponse<Map<String, List<GuardReport>>> actOnAll(@Selector String action) {
+    public WebEndpointResponse<Map<String, List<GuardStatus>>> actOnAll(@Selector String action) {
         int status = perform(action, guards.statuses());
         return status == STATUS_NOT_FOUND
                 ? new WebEndpointResponse<>(status)
@@ -34,7 +34,7 @@ public final class WebActions {
     }
 
     @WriteOperation
-    public WebEndpointResponse<GuardReport> act(@Selector String name, @Selector String action) {
+    public WebEndpointResponse<GuardStatus> act(@Selector String name, @Selector String action) {
         int status = guards.status(name)
                 .map(guard -> perform(action, List.of(guard)))
                 .orElse(STATUS_NOT_FOUND);
@@ -43,7 +43,7 @@ public final class WebActions {
                 : new WebEndpointResponse<>(guards.status(name).orElse(null), status);
     }
 
-    private int perform(String action, List<GuardReport> chosen) {
+    private int perform(String action, List<GuardStatus> chosen) {
         return switch (action.toLowerCase(Locale.ROOT)) {
             case "rebuild" -> {
                 chosen.forEach(guard -> guards.rebuild(guard.name()));

@@ -1,6 +1,6 @@
 package io.github.bloomguard.spring.internal.aspect;
 
-import io.github.bloomguard.spring.internal.data.Paging;
+import io.github.bloomguard.spring.internal.paging.Paging;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package io.github.bloomguard.spring.internal.aspect;
 
 import io.github.bloomguard.spring.internal.plan.Declaration;
+import io.github.bloomguard.spring.internal.plan.MethodAdvisor;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -11,11 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.core.Ordered;
 
 /** Puts the guard in the proxy of every bean with a guarded method. Calls go through until plans are published. */
-public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
+public final class GuardAdvisor extends MethodAdvisor {
     /** Inside method security, and outside caching and transactions, which default to the lowest precedence. */
     private static final int ORDER = Ordered.LOWEST_PRECEDENCE - 10;
 
@@ -23,27 +21,8 @@ public final class GuardAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
     /** With {@code subclassing}, proxies extend a bean's class even where it has interfaces. */
     public GuardAdvisor(boolean subclassing) {
-        setOrder(ORDER);
+        super(ORDER, subclassing, type -> Declaration.allOf(type).keySet());
         setAdvice((MethodInterceptor) this::intercept);
-        setClassFilter(type -> !Declaration.allOf(type).isEmpty()
-                && (Proxy.isProxyClass(type)
-                        || (!subclassing && type.getInterfaces().length > 0)
-                        || canBeSubclassed(type)));
-    }
-
-    /** CGLIB fails on a final class, and a final method would run on the proxy's empty fields. Both are left to the plugin. */
-    private static boolean canBeSubclassed(Class<?> type) {
-        return !Modifier.isFinal(type.getModifiers())
-                && Declaration.allOf(type).keySet().stream()
-                        .mapToInt(Method::getModifiers)
-                        .noneMatch(modifiers -> Modifier.isFinal(modifiers)
-                                && !Modifier.isStatic(modifiers)
-                                && !Modifier.isPrivate(modifiers));
-    }
-
-    @Override
-    public boolean matches(Method method, Class<?> targetClass) {
-        return Declaration.allOf(targetClass).containsKey(Declaration.canonical(method, targetClass));
     }
 
     /** Replaces all plans. They belong to a bean, not its class: two beans of a class may read different databases. */

@@ -1,14 +1,14 @@
 package io.github.bloomguard.spring.internal.aspect;
 
 import io.github.bloomguard.Caller;
-import io.github.bloomguard.Comparison;
-import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.internal.FilterGuard;
 import io.github.bloomguard.jdbc.internal.plugin.CallingThread;
 import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
 import io.github.bloomguard.jdbc.internal.plugin.MethodCall;
-import io.github.bloomguard.spring.GuardReport;
+import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spring.internal.plan.CallKeys;
 import io.github.bloomguard.spring.internal.plan.Framework;
 import io.github.bloomguard.spring.internal.plan.Key;
@@ -31,7 +31,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 public final class GuardInterceptor implements MethodInterceptor {
     private final MethodPlan plan;
     private final GuardedKey guarded;
-    private final Guard guard;
+    private final FilterGuard guard;
     private final JdbcPlugin plugin;
     private final Caller caller;
     private final List<Framework> frameworks;
@@ -80,8 +80,8 @@ public final class GuardInterceptor implements MethodInterceptor {
         this.probation = new Probation(guard.name(), plan, key, obstacle, inner.isPlain(), silence);
     }
 
-    public GuardReport.Method report() {
-        return new GuardReport.Method(
+    public GuardStatus.Method report() {
+        return new GuardStatus.Method(
                 plan.declaration().toString(), differences.get(), probation.answered(), probation.reason());
     }
 
@@ -129,7 +129,7 @@ public final class GuardInterceptor implements MethodInterceptor {
         }
         CallingThread thread = CallingThread.current();
         if (!thread.isInMethod()) {
-            guard.count(Verdict.ABSENT);
+            guard.counts().count(Verdict.ABSENT);
         } else {
             thread.answered(guarded, several != null ? several : List.of(key), by);
             count(thread, Verdict.ABSENT);
@@ -245,7 +245,7 @@ public final class GuardInterceptor implements MethodInterceptor {
 
     private void count(CallingThread thread, Verdict verdict) {
         if (thread.takeCount(guarded)) {
-            guard.count(verdict);
+            guard.counts().count(verdict);
         }
     }
 }

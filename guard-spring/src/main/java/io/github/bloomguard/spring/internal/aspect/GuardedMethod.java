@@ -1,9 +1,8 @@
 package io.github.bloomguard.spring.internal.aspect;
 
 import io.github.bloomguard.spring.internal.plan.Declaration;
+import io.github.bloomguard.spring.internal.plan.MethodAdvisor;
 import io.github.bloomguard.spring.internal.plan.Problems;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,15 +14,13 @@ import java.util.Objects;
 import java.util.Set;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
-/** A declaration on one bean. */
+/** One guarded method of one bean, and how all of them are found in a context. */
 public final class GuardedMethod {
     private final Declaration declaration;
     private final String beanName;
@@ -51,7 +48,7 @@ public final class GuardedMethod {
     public record Found(List<GuardedMethod> methods, boolean someMocked) {}
 
     /** Finds every guarded method, creating the lazy beans that have one. */
-    public static Found findAll(ConfigurableListableBeanFactory beans, GuardAdvisor advisor, Problems problems) {
+    public static Found findAll(ConfigurableListableBeanFactory beans, MethodAdvisor advisor, Problems problems) {
         List<GuardedMethod> found = new ArrayList<>();
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         boolean someMocked = false;
@@ -80,8 +77,9 @@ public final class GuardedMethod {
         return new Found(found, someMocked);
     }
 
-    private static List<GuardedMethod> ofBean(String name, Object bean, GuardAdvisor advisor, boolean reachesDatabase) {
-        Advised proxy = proxyOf(bean, advisor);
+    private static List<GuardedMethod> ofBean(
+            String name, Object bean, MethodAdvisor advisor, boolean reachesDatabase) {
+        Advised proxy = advisor.proxyIn(bean);
         Object target = proxy == null ? bean : Objects.requireNonNull(AopProxyUtils.getSingletonTarget(proxy));
         if (proxy != null
                 && !proxy.isFrozen()
@@ -97,7 +95,7 @@ public final class GuardedMethod {
                             + " ready-made or made for a BeanPostProcessor"
                     : inner.hasSecurity()
                             ? "method security runs after the guard, and must see every call"
-                            : notIntercepted(declaration.method(), proxy, target);
+                            : MethodAdvisor.whyNotIntercepted(proxy, target.getClass(), declaration.method());
             methods.add(new GuardedMethod(declaration, name, target, inner, obstacle, reachesDatabase));
         }
         return methods;
@@ -142,29 +140,5 @@ public final class GuardedMethod {
         return Declaration.allOf(type).values().stream()
                 .sorted(Comparator.comparing(Declaration::toString))
                 .toList();
-    }
-
-    private static @Nullable Advised proxyOf(Object bean, Advisor advisor) {
-        for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
-            if (proxy.indexOf(advisor) >= 0 && AopProxyUtils.getSingletonTarget(proxy) != null) {
-                return proxy;
-            }
-        }
-        return null;
-    }
-
-    private static @Nullable String notIntercepted(Method method, Advised proxy, Object target) {
-        boolean subclassed = AopUtils.isCglibProxy(proxy);
-        int hindering =
-                method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | (subclassed ? Modifier.FINAL : 0));
-        if (hindering != 0) {
-            return "a " + Modifier.toString(hindering) + " method cannot be proxied";
-        }
-        boolean declared = subclassed
-                || Arrays.stream(proxy.getProxiedInterfaces())
-                        .flatMap(type -> Arrays.stream(type.getMethods()))
-                        .anyMatch(each ->
-                                Declaration.canonical(each, target.getClass()).equals(method));
-        return declared ? null : "its bean is proxied by interface, and none declares it";
     }
 }

@@ -13,7 +13,10 @@ import org.springframework.dao.RecoverableDataAccessException;
 import org.springframework.dao.TransientDataAccessException;
 import org.springframework.transaction.TransactionException;
 
-/** Failures of a method's surroundings, which say nothing of the method or its key. */
+/**
+ * Recognises exceptions that come from an outage, such as a lost connection. Probation ignores such a run, since it
+ * shows nothing of what the method does with an absent key.
+ */
 final class Outages {
     private static final List<Class<? extends Throwable>> KINDS = List.of(
             Error.class,

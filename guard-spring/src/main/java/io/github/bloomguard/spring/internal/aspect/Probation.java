@@ -1,13 +1,14 @@
 package io.github.bloomguard.spring.internal.aspect;
 
 import io.github.bloomguard.Guard;
-import io.github.bloomguard.spring.GuardReport.Answered;
+import io.github.bloomguard.GuardStatus.Answered;
 import io.github.bloomguard.spring.internal.plan.Key;
 import io.github.bloomguard.spring.internal.plan.MethodPlan;
 import io.github.bloomguard.spring.internal.plan.QueryDescription;
 import io.github.bloomguard.spring.internal.result.AbsentResult;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Call;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
+import io.github.bloomguard.spring.internal.result.QueryResult;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +57,8 @@ final class Probation {
                 plan.source() != QueryDescription.Source.CODE);
         this.silence = silence;
         this.breach = obstacle;
-        Outcome mapped = plainAdvice && !proofs.hasFurtherArguments() ? plan.absent() : null;
-        this.result = mapped == null ? null : plan.results().find(mapped, new Call(new Object[0], ""));
+        QueryResult mapped = plainAdvice && !proofs.hasFurtherArguments() ? plan.absent() : null;
+        this.result = mapped == null ? null : plan.results().of(mapped);
         this.byMapping = result != null;
     }
 

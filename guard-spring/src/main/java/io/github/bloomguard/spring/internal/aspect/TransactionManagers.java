@@ -11,7 +11,10 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 
-/** A transaction manager of the application's may pick a schema or a role as each transaction begins, which an answer skips. */
+/**
+ * Finds transaction managers that the application has written itself. One may pick a schema or a role as a transaction
+ * begins, which an answer by the aspect would skip.
+ */
 public record TransactionManagers(ListableBeanFactory beans) implements Framework {
 
     @Override

@@ -1,8 +1,8 @@
 package io.github.bloomguard.spring.internal.aspect;
 
-import io.github.bloomguard.Comparison;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.plugin.MethodCall;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spring.internal.plan.Framework;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +26,7 @@ final class WatchedRun implements MethodCall.Watcher {
         return call.proceed();
     };
 
-    private final KeyColumns columns;
+    private final TableKey columns;
     private final List<? extends @Nullable Object> keys;
     private final @Nullable Comparison comparison;
     private final List<Framework> frameworks;
@@ -41,7 +41,7 @@ final class WatchedRun implements MethodCall.Watcher {
     /** With {@code knownQuery}, a mapping has shown that what the method sends is a lookup, though the plugin cannot tell. */
     WatchedRun(
             MethodInvocation call,
-            KeyColumns columns,
+            TableKey columns,
             List<? extends @Nullable Object> keys,
             @Nullable Comparison comparison,
             List<Framework> frameworks,

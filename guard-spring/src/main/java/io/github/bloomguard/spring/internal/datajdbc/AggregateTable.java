@@ -7,6 +7,7 @@ import io.github.bloomguard.spring.internal.plan.QueryDescription.Equality;
 import io.github.bloomguard.spring.internal.plan.QueryDescription.Unusable;
 import java.util.List;
 import org.springframework.data.jdbc.core.convert.JdbcConverter;
+import org.springframework.data.jdbc.core.convert.MappingJdbcConverter;
 import org.springframework.data.relational.core.mapping.Column;
 import org.springframework.data.relational.core.mapping.RelationalPersistentEntity;
 import org.springframework.data.relational.core.mapping.RelationalPersistentProperty;
@@ -41,7 +42,7 @@ record AggregateTable(RelationalPersistentEntity<?> entity, JdbcConverter conver
                     + " it can differ from call to call. Declare a guard for each table by properties instead."));
         }
         Class<?> stored = ClassUtils.resolvePrimitiveIfNecessary(converter.getColumnType(property));
-        boolean converted = SpringDataJdbc.converts(converter, compared.argument());
+        boolean converted = converts(converter, compared.argument());
         return List.of(new Equality(
                 entity.getQualifiedTableName().toSql(names),
                 property.getColumnName().toSql(names),
@@ -60,5 +61,13 @@ record AggregateTable(RelationalPersistentEntity<?> entity, JdbcConverter conver
 
     private static boolean isExpression(String name) {
         return name.contains("#{") || name.contains("${");
+    }
+
+    static boolean converts(JdbcConverter converter, Class<?> type) {
+        return converter.getClass() != MappingJdbcConverter.class
+                || ((MappingJdbcConverter) converter)
+                        .getConversions()
+                        .getCustomWriteTarget(type)
+                        .isPresent();
     }
 }

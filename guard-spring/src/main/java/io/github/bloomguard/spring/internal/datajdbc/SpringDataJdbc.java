@@ -1,7 +1,8 @@
 package io.github.bloomguard.spring.internal.datajdbc;
 
-import io.github.bloomguard.spring.internal.data.Fields;
+import io.github.bloomguard.spring.internal.data.PrivateFields;
 import io.github.bloomguard.spring.internal.data.RepositoryMethod;
+import io.github.bloomguard.spring.internal.data.RepositoryQueries;
 import io.github.bloomguard.spring.internal.plan.Declaration;
 import io.github.bloomguard.spring.internal.plan.Framework;
 import io.github.bloomguard.spring.internal.plan.Key;
@@ -18,7 +19,6 @@ import org.springframework.data.jdbc.core.JdbcAggregateTemplate;
 import org.springframework.data.jdbc.core.convert.DefaultDataAccessStrategy;
 import org.springframework.data.jdbc.core.convert.DelegatingDataAccessStrategy;
 import org.springframework.data.jdbc.core.convert.JdbcConverter;
-import org.springframework.data.jdbc.core.convert.MappingJdbcConverter;
 import org.springframework.data.jdbc.repository.query.PartTreeJdbcQuery;
 import org.springframework.data.jdbc.repository.support.SimpleJdbcRepository;
 import org.springframework.data.relational.core.dialect.Dialect;
@@ -45,10 +45,11 @@ public final class SpringDataJdbc implements Framework {
         if (reader == null) {
             return null;
         }
-        JdbcConverter converter = (JdbcConverter) Fields.read(reader, "converter");
-        Object generator = reader == method.query() ? reader : Fields.read(reader, "sqlGeneratorSource");
-        Object jdbc = ((NamedParameterJdbcOperations) Fields.read(reader, "operations")).getJdbcOperations();
-        return method.describe(
+        JdbcConverter converter = (JdbcConverter) PrivateFields.read(reader, "converter");
+        Object generator = reader == method.query() ? reader : PrivateFields.read(reader, "sqlGeneratorSource");
+        Object jdbc = ((NamedParameterJdbcOperations) PrivateFields.read(reader, "operations")).getJdbcOperations();
+        return RepositoryQueries.describe(
+                method,
                 method.query() instanceof PartTreeJdbcQuery,
                 SimpleJdbcRepository.class,
                 new AggregateTable(
@@ -56,7 +57,7 @@ public final class SpringDataJdbc implements Framework {
                                 .getMappingContext()
                                 .getRequiredPersistentEntity(method.repository().getDomainType()),
                         converter,
-                        ((Dialect) Fields.read(generator, "dialect")).getIdentifierProcessing()),
+                        ((Dialect) PrivateFields.read(generator, "dialect")).getIdentifierProcessing()),
                 jdbc instanceof JdbcAccessor template ? template.getDataSource() : null);
     }
 
@@ -64,31 +65,23 @@ public final class SpringDataJdbc implements Framework {
     public @Nullable String obstacle(Predicate<@Nullable DataSource> reaches, @Nullable Key key) {
         boolean converted = key != null
                 && converters.stream()
-                        .anyMatch(converter ->
-                                key.parts().stream().anyMatch(part -> converts(converter, part.keyType())));
+                        .anyMatch(converter -> key.parts().stream()
+                                .anyMatch(part -> AggregateTable.converts(converter, part.keyType())));
         return converted ? "Spring Data JDBC has a writing converter for the type of its key" : null;
-    }
-
-    static boolean converts(JdbcConverter converter, Class<?> type) {
-        return converter.getClass() != MappingJdbcConverter.class
-                || ((MappingJdbcConverter) converter)
-                        .getConversions()
-                        .getCustomWriteTarget(type)
-                        .isPresent();
     }
 
     /** Null if the repository reads through a template or a strategy of the user's, or through MyBatis. */
     private static @Nullable Object stockStrategyOf(SimpleJdbcRepository<?, ?> base) {
-        Object template = Fields.read(base, "entityOperations");
+        Object template = PrivateFields.read(base, "entityOperations");
         if (template.getClass() != JdbcAggregateTemplate.class) {
             return null;
         }
-        Object strategy = Fields.read(template, "accessStrategy");
+        Object strategy = PrivateFields.read(template, "accessStrategy");
         // Application hooks put a proxy around the strategy.
         strategy = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(strategy), strategy);
         while (strategy instanceof DelegatingDataAccessStrategy
                 && strategy.getClass().getPackageName().equals(DefaultDataAccessStrategy.class.getPackageName())) {
-            strategy = Fields.read(strategy, "delegate");
+            strategy = PrivateFields.read(strategy, "delegate");
         }
         return strategy.getClass() == DefaultDataAccessStrategy.class ? strategy : null;
     }

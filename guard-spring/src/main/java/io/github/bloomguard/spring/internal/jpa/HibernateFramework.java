@@ -1,9 +1,9 @@
 package io.github.bloomguard.spring.internal.jpa;
 
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.spring.internal.plan.Framework;
 import io.github.bloomguard.spring.internal.plan.Key;
-import io.github.bloomguard.spring.internal.plan.Names;
+import io.github.bloomguard.spring.internal.plan.LooseNames;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,10 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 import org.springframework.orm.jpa.EntityManagerHolder;
 
-/** What Hibernate means for any guarded method, with or without Spring Data. */
+/**
+ * Tells the aspect which Hibernate settings keep it from answering any method, and whether a session has changes that
+ * are not flushed yet.
+ */
 public final class HibernateFramework implements Framework {
     private final ObjectProvider<EntityManagerFactory> factories;
 
@@ -66,7 +69,7 @@ public final class HibernateFramework implements Framework {
     }
 
     /** A query that the user wrote may go through any entity, so all are consulted. */
-    private static boolean converts(SessionFactoryImplementor sessions, KeyColumns key) {
+    private static boolean converts(SessionFactoryImplementor sessions, TableKey key) {
         List<SelectableMapping> columns = new ArrayList<>();
         SelectableConsumer collect = (index, column) -> columns.add(column);
         sessions.getMappingMetamodel().forEachEntityDescriptor(entity -> {
@@ -84,9 +87,9 @@ public final class HibernateFramework implements Framework {
         });
         return columns.stream()
                 .filter(column -> !column.isFormula())
-                .filter(column -> Names.mayName(column.getContainingTableExpression(), key.table()))
-                .filter(column ->
-                        key.columns().stream().anyMatch(name -> Names.mayName(column.getSelectionExpression(), name)))
+                .filter(column -> LooseNames.mayName(column.getContainingTableExpression(), key.table()))
+                .filter(column -> key.columns().stream()
+                        .anyMatch(name -> LooseNames.mayName(column.getSelectionExpression(), name)))
                 .anyMatch(column -> new HibernateColumn(column).isCustom());
     }
 

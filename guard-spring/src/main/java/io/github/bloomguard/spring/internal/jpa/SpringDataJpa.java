@@ -1,7 +1,8 @@
 package io.github.bloomguard.spring.internal.jpa;
 
-import io.github.bloomguard.spring.internal.data.Fields;
+import io.github.bloomguard.spring.internal.data.PrivateFields;
 import io.github.bloomguard.spring.internal.data.RepositoryMethod;
+import io.github.bloomguard.spring.internal.data.RepositoryQueries;
 import io.github.bloomguard.spring.internal.plan.Declaration;
 import io.github.bloomguard.spring.internal.plan.Framework;
 import io.github.bloomguard.spring.internal.plan.QueryDescription;
@@ -28,11 +29,13 @@ public final class SpringDataJpa implements Framework {
         }
         RepositoryMethod method = RepositoryMethod.of(proxy, declaration);
         Class<?> entity = method.repository().getDomainType();
-        EntityManagerFactory factory = ((EntityManager) Fields.read(base, "entityManager")).getEntityManagerFactory();
+        EntityManagerFactory factory =
+                ((EntityManager) PrivateFields.read(base, "entityManager")).getEntityManagerFactory();
         boolean ownLoader = Arrays.stream(entity.getAnnotations())
                 .anyMatch(annotation ->
                         CUSTOM_LOADERS.contains(annotation.annotationType().getSimpleName()));
-        return method.describe(
+        return RepositoryQueries.describe(
+                method,
                 method.query() instanceof PartTreeJpaQuery,
                 ownLoader ? null : SimpleJpaRepository.class,
                 new HibernatePaths(factory.unwrap(SessionFactoryImplementor.class)

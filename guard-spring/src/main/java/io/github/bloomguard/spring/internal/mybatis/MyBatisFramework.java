@@ -23,7 +23,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** What MyBatis means for a mapper's method, and for any method that may call one. */
+/** Describes a MyBatis mapper's methods to the aspect, and tells when the calling thread has MyBatis work pending. */
 public final class MyBatisFramework implements Framework {
     /** The methods that a plug-in can intercept without seeing a query. */
     private static final Set<String> WRITING = Set.of("update", "batch", "flushStatements", "commit", "rollback");

@@ -51,11 +51,7 @@ public record Declaration(Class<?> owner, Method method, Method annotated, Bloom
         if (!AnnotationUtils.isCandidateClass(user, BloomGuarded.class)) {
             return Map.of();
         }
-        List<Class<?>> types = new ArrayList<>();
-        if (!Proxy.isProxyClass(user)) {
-            types.add(user);
-        }
-        types.addAll(ClassUtils.getAllInterfacesForClassAsSet(user));
+        List<Class<?>> types = typesOf(user);
         Map<Method, Declaration> found = new HashMap<>();
         for (Class<?> each : types) {
             ReflectionUtils.doWithMethods(
@@ -82,6 +78,13 @@ public record Declaration(Class<?> owner, Method method, Method annotated, Bloom
             }
         }
         return found;
+    }
+
+    /** The types that may carry a bean's annotations. The first is its class, or the interface that a framework implements. */
+    public static List<Class<?>> typesOf(Class<?> type) {
+        List<Class<?>> types = new ArrayList<>(Proxy.isProxyClass(type) ? List.of() : List.of(type));
+        types.addAll(ClassUtils.getAllInterfacesForClassAsSet(type));
+        return types;
     }
 
     private static boolean isRepository(Class<?> type) {

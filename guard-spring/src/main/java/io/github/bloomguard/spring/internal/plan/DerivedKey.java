@@ -2,7 +2,7 @@ package io.github.bloomguard.spring.internal.plan;
 
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.spring.BloomGuarded;
 import io.github.bloomguard.spring.internal.plan.QueryDescription.Condition;
 import io.github.bloomguard.spring.internal.plan.QueryDescription.Equality;
@@ -53,7 +53,7 @@ record DerivedKey(Declaration declaration, List<Condition> conditions, GuardedDa
         String table = annotation.table().isEmpty() ? usable.get(0).table() : annotation.table();
         List<Equality> chosen = new ArrayList<>();
         for (String column : annotation.column()) {
-            KeyColumns wanted = database.resolve(table, List.of(column));
+            TableKey wanted = database.resolve(table, List.of(column));
             chosen.add(usable.stream()
                     .filter(equality ->
                             resolved(List.of(equality)).filter(wanted::equals).isPresent())
@@ -88,7 +88,7 @@ record DerivedKey(Declaration declaration, List<Condition> conditions, GuardedDa
     }
 
     /** Empty if these cannot be a key. That is no mistake unless they are then chosen. */
-    private Optional<KeyColumns> resolved(List<Equality> equalities) {
+    private Optional<TableKey> resolved(List<Equality> equalities) {
         if (equalities.stream().map(Equality::table).distinct().count() > 1) {
             return Optional.empty();
         }
@@ -100,7 +100,7 @@ record DerivedKey(Declaration declaration, List<Condition> conditions, GuardedDa
     }
 
     private Key keyOf(List<Equality> chosen) {
-        KeyColumns columns = database.resolve(chosen.get(0).table(), columnsOf(chosen));
+        TableKey columns = database.resolve(chosen.get(0).table(), columnsOf(chosen));
         return new Key(
                 columns,
                 chosen.stream().map(this::partOf).toList(),

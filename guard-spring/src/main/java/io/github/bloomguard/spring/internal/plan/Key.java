@@ -2,7 +2,7 @@ package io.github.bloomguard.spring.internal.plan;
 
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.spring.BloomGuarded;
 import java.util.Arrays;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.springframework.util.ObjectUtils;
  * @param plain whether those values are bound as they are, as far as a mapping can tell
  * @param joined whether the SQL may compare a joined table's column instead, so that the plugin sees no lookup
  */
-public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind, boolean plain, boolean joined) {
+public record Key(TableKey columns, List<KeyPart> parts, Set<String> caseBlind, boolean plain, boolean joined) {
 
     /** Parameters that shape a result and are never a key. */
     private static final Set<String> SHAPING = Set.of(
@@ -34,7 +34,7 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
             "org.springframework.data.domain.Limit");
 
     /** The same key with its parts in another order, so that it can share a guard. */
-    public Key inOrderOf(KeyColumns other) {
+    public Key inOrderOf(TableKey other) {
         List<KeyPart> ordered = other.columns().stream()
                 .map(name -> parts.get(columns.columns().indexOf(name)))
                 .toList();
@@ -62,7 +62,7 @@ public record Key(KeyColumns columns, List<KeyPart> parts, Set<String> caseBlind
             throw new GuardException("it has " + annotation.column().length + " column(s) but " + parts.size()
                     + (annotation.key().length > 0 ? " key(s)" : " parameter(s)") + ". Give one key for each column.");
         }
-        KeyColumns columns = database.resolve(annotation.table(), List.of(annotation.column()));
+        TableKey columns = database.resolve(annotation.table(), List.of(annotation.column()));
         boolean caseBlind = annotation.ignoreCase() || foldsCase(declaration);
         return new Key(columns, parts, caseBlind ? Set.copyOf(columns.columns()) : Set.of(), true, false);
     }

@@ -6,9 +6,12 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
@@ -36,25 +39,41 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
 /** A key written in SpEL. SpEL reads an unknown variable as null, so every name is checked here, before any call. */
-final class KeyExpression implements KeyPart {
+public final class KeyExpression implements KeyPart {
     private static final ResolvableType UNKNOWN = ResolvableType.forClass(Object.class);
     private static final ResolvableType ROOT = ResolvableType.forClass(Root.class);
+    private static final String RESULT = "result";
 
-    private final Declaration declaration;
+    private final IntFunction<ResolvableType> parameterTypes;
+    private final boolean hasResult;
     private final SpelExpression expression;
     private final Map<String, Integer> variables = new LinkedHashMap<>();
     private final StandardEvaluationContext shared = new StandardEvaluationContext();
+    private final Set<Class<?>> typesRead = new HashSet<>();
     private final ResolvableType type;
+    private boolean usesResult;
 
-    private KeyExpression(Declaration declaration, SpelExpression expression) {
-        this.declaration = declaration;
-        this.expression = expression;
-        String[] names = new DefaultParameterNameDiscoverer().getParameterNames(declaration.annotated());
-        for (int index = 0; index < declaration.method().getParameterCount(); index++) {
+    /**
+     * Parses and checks an expression.
+     *
+     * @param annotated the method whose parameter names it uses
+     * @param hasResult whether it may use {@code #result}
+     */
+    public KeyExpression(String text, Method annotated, IntFunction<ResolvableType> parameterTypes, boolean hasResult) {
+        this.parameterTypes = parameterTypes;
+        this.hasResult = hasResult;
+        try {
+            this.expression = new SpelExpressionParser().parseRaw(text);
+        } catch (ParseException | IllegalArgumentException | IllegalStateException e) {
+            throw new GuardException(
+                    "the key \"" + text + "\" is not valid SpEL (" + e.getMessage() + "). Correct it.");
+        }
+        String[] names = new DefaultParameterNameDiscoverer().getParameterNames(annotated);
+        for (int index = 0; index < annotated.getParameterCount(); index++) {
             if (names != null) {
                 variables.put(names[index], index);
             }
-            for (Annotation annotation : declaration.annotated().getParameterAnnotations()[index]) {
+            for (Annotation annotation : annotated.getParameterAnnotations()[index]) {
                 // MyBatis's or Spring Data's.
                 if (annotation.annotationType().getSimpleName().equals("Param")
                         && AnnotationUtils.getValue(annotation) instanceof String name) {
@@ -64,32 +83,31 @@ final class KeyExpression implements KeyPart {
             variables.putIfAbsent("p" + index, index);
             variables.putIfAbsent("a" + index, index);
         }
-        shared.setTypeLocator(new StandardTypeLocator(declaration.owner().getClassLoader()));
+        shared.setTypeLocator(
+                new StandardTypeLocator(annotated.getDeclaringClass().getClassLoader()));
         this.type = typeOf(expression.getAST(), ROOT, ROOT);
     }
 
     /** An expression that only names a parameter costs no evaluation. */
     static KeyPart parse(String text, Declaration declaration) {
-        SpelExpression expression;
-        try {
-            expression = new SpelExpressionParser().parseRaw(text);
-        } catch (ParseException | IllegalArgumentException | IllegalStateException e) {
-            throw new GuardException(
-                    "the key \"" + text + "\" is not valid SpEL (" + e.getMessage() + "). Correct it.");
-        }
-        KeyExpression key = new KeyExpression(declaration, expression);
-        Integer index =
-                expression.getAST() instanceof VariableReference variable ? key.variables.get(nameOf(variable)) : null;
+        KeyExpression key = new KeyExpression(text, declaration.annotated(), declaration::parameterType, false);
+        Integer index = key.expression.getAST() instanceof VariableReference variable
+                ? key.variables.get(nameOf(variable))
+                : null;
         return index != null ? new Parameter(index, key.type) : key;
     }
 
     @Override
     public @Nullable Object read(@Nullable Object[] arguments) {
+        return read(arguments, null);
+    }
+
+    public @Nullable Object read(@Nullable Object[] arguments, @Nullable Object result) {
         StandardEvaluationContext context = new StandardEvaluationContext(new Root(arguments)) {
             @Override
             public @Nullable Object lookupVariable(String name) {
                 Integer index = variables.get(name);
-                return index == null ? null : arguments[index];
+                return index == null ? result : arguments[index];
             }
         };
         shared.applyDelegatesTo(context);
@@ -100,6 +118,15 @@ final class KeyExpression implements KeyPart {
     @Override
     public ResolvableType type() {
         return type;
+    }
+
+    public boolean usesResult() {
+        return usesResult;
+    }
+
+    /** The classes of the parameters that it reads, and {@code Object} if it reads anything else but the result. */
+    public Set<Class<?>> typesRead() {
+        return typesRead;
     }
 
     /**
@@ -126,6 +153,7 @@ final class KeyExpression implements KeyPart {
             throw unresolved(node.toStringAST(), "Use only the method's parameters");
         }
         if (node instanceof TypeReference) {
+            typesRead.add(Object.class);
             try {
                 shared.getTypeLocator().findType(node.getChild(0).toStringAST());
             } catch (EvaluationException e) {
@@ -151,20 +179,32 @@ final class KeyExpression implements KeyPart {
 
     private ResolvableType variable(String name, ResolvableType scope) {
         if (name.equals("root") || name.equals("this")) {
-            return name.equals("root") ? ROOT : scope;
+            ResolvableType named = name.equals("root") ? ROOT : scope;
+            if (named.equals(ROOT)) {
+                typesRead.add(Object.class);
+            }
+            return named;
         }
         Integer index = variables.get(name);
+        if (index == null && hasResult && name.equals(RESULT)) {
+            usesResult = true;
+            return UNKNOWN;
+        }
         if (index == null) {
             throw unresolved(
                     "#" + name,
                     "Use one of #" + String.join(", #", variables.keySet())
                             + "; names need the -parameters compiler flag");
         }
-        return declaration.parameterType(index);
+        typesRead.add(parameterTypes.apply(index).toClass());
+        return parameterTypes.apply(index);
     }
 
     private ResolvableType property(ResolvableType subject, String name) {
         Class<?> owner = subject.toClass();
+        if (owner == Root.class) {
+            typesRead.add(Object.class);
+        }
         if (owner == Object.class || (owner.isArray() && name.equals("length"))) {
             return UNKNOWN;
         }
@@ -186,9 +226,9 @@ final class KeyExpression implements KeyPart {
                         : "Use a public property of " + owner.getSimpleName());
     }
 
-    private GuardException unresolved(String name, String mend) {
+    private GuardException unresolved(String name, String fix) {
         return new GuardException("'" + name + "' in the key \"" + expression.getExpressionString()
-                + "\" does not resolve. " + mend + ".");
+                + "\" does not resolve. " + fix + ".");
     }
 
     private static String nameOf(VariableReference variable) {

@@ -1,8 +1,8 @@
 package io.github.bloomguard.spring.internal.plan;
 
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
-import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
 import io.github.bloomguard.spring.internal.result.AbsentResults;
+import io.github.bloomguard.spring.internal.result.QueryResult;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ public record MethodPlan(
         AbsentResults results,
         @Nullable String obstacle,
         QueryDescription.Source source,
-        @Nullable Outcome absent) {
+        @Nullable QueryResult absent) {
 
     /** Whether a framework makes its query, so that nothing can change the key. */
     public boolean derived() {

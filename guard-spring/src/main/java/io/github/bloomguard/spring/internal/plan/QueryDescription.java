@@ -1,6 +1,6 @@
 package io.github.bloomguard.spring.internal.plan;
 
-import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
+import io.github.bloomguard.spring.internal.result.QueryResult;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ public record QueryDescription(
         @Nullable DataSource dataSource,
         List<Condition> conditions,
         Source source,
-        @Nullable Outcome absent,
+        @Nullable QueryResult absent,
         @Nullable String obstacle) {
 
     /** What runs when a method is called. */

@@ -12,7 +12,10 @@ import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.util.ClassUtils;
 
-/** Tells by its class what a data source can be trusted to do. What it extends or wraps proves nothing. */
+/**
+ * Tells from the class of a data source whether it is a pool, or a wrapper that only passes calls on. A subclass that
+ * overrides how connections are chosen may route them elsewhere, so it counts as unknown.
+ */
 final class KnownPools {
     /** Each gives the same database and schema every time. */
     private static final Set<String> POOLS = Set.of(

@@ -1,5 +1,6 @@
 package io.github.bloomguard.spring.internal.result;
 
+import io.github.bloomguard.spring.internal.paging.EmptyPages;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Call;
 import io.github.bloomguard.spring.internal.result.AbsentResult.Outcome;
 import java.lang.reflect.Array;
@@ -29,6 +30,7 @@ public final class AbsentResults {
             Set.of("org.springframework.data.domain.Page", "org.springframework.data.domain.Slice");
 
     private final Class<?> code;
+    private final Class<?> type;
     private final boolean future;
     private final List<AbsentResult> values;
     private final Class<? extends Throwable> orThrow;
@@ -40,6 +42,7 @@ public final class AbsentResults {
      */
     public AbsentResults(Method method, ResolvableType returned, Class<? extends Throwable> orThrow) {
         this.code = method.getDeclaringClass();
+        this.type = ClassUtils.resolvePrimitiveIfNecessary(returned.toClass());
         this.future = returned.toClass() == CompletableFuture.class || returned.toClass() == CompletionStage.class;
         this.values = valuesOf(method, (future ? returned.getGeneric() : returned).toClass());
         this.orThrow = orThrow;
@@ -82,6 +85,21 @@ public final class AbsentResults {
     public @Nullable Throwable failureOf(Outcome outcome) {
         Outcome completed = future ? FutureResult.completionOf(outcome) : null;
         return (completed != null ? completed : outcome).thrown();
+    }
+
+    /** Returns what a derived query is sure to give as this type, or null if that must be seen first. */
+    public @Nullable AbsentResult of(QueryResult query) {
+        Call call = new Call(new Object[0], "");
+        if (query == QueryResult.ENTITY) {
+            return find(new Outcome(null, null), call);
+        }
+        Stream<Object> usual = query == QueryResult.ROWS
+                ? Stream.of(Optional.empty(), new ArrayList<>(), new LinkedHashSet<>())
+                : Stream.of(query == QueryResult.COUNT ? (Object) 0L : false);
+        return usual.filter(value -> type != Object.class && type.isInstance(value))
+                .findFirst()
+                .map(value -> find(new Outcome(value, null), call))
+                .orElse(null);
     }
 
     /** Returns the absent result that gives this outcome, or null if none does. */

@@ -1,9 +1,9 @@
 package io.github.bloomguard.spring.internal.writes;
 
-import io.github.bloomguard.jdbc.application.ApplicationFeed;
-import io.github.bloomguard.jdbc.application.Writers;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
-import io.github.bloomguard.spring.internal.plan.Names;
+import io.github.bloomguard.jdbc.internal.writes.ApplicationFeed;
+import io.github.bloomguard.jdbc.internal.writes.Writers;
+import io.github.bloomguard.spring.internal.plan.LooseNames;
 import io.github.bloomguard.spring.internal.plan.Problems;
 import io.github.bloomguard.spring.internal.pool.DataSources;
 import java.util.List;
@@ -12,7 +12,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
-/** What the hooks share: the open writers, and the feeds that they report to. */
+/**
+ * The state that all hooks of {@code write-hooks=application} share: the open writers, and the feeds that they report
+ * to.
+ */
 public final class ApplicationHooks {
 
     /*
@@ -34,7 +37,8 @@ public final class ApplicationHooks {
             DataSources dataSources,
             Problems problems) {
         if (!feeds.isEmpty()) {
-            List<Hook> hooks = List.copyOf(beans.getBeansOfType(Hook.class).values());
+            List<WriteHook> hooks =
+                    List.copyOf(beans.getBeansOfType(WriteHook.class).values());
             hooks.forEach(hook -> problems.attempt("", () -> {
                 hook.prepare(feeds, dataSources, problems);
                 return hook;
@@ -45,12 +49,12 @@ public final class ApplicationHooks {
     }
 
     /** Whether a write to this table needs a writer. Until start-up has found the guards, every write does. */
-    boolean concerns(String table) {
+    public boolean concerns(String table) {
         return published == null || !feedsOn(table).isEmpty();
     }
 
     /** The feeds of every table of this name, in any schema or database: a key too many does no harm. */
-    List<ApplicationFeed> feedsOn(String table) {
+    public List<ApplicationFeed> feedsOn(String table) {
         Published now = published;
         return now == null
                 ? List.of()
@@ -58,8 +62,8 @@ public final class ApplicationHooks {
                         .computeIfAbsent(
                                 table,
                                 name -> now.feeds().stream()
-                                        .filter(feed ->
-                                                Names.mayName(name, feed.key().table()))
+                                        .filter(feed -> LooseNames.mayName(
+                                                name, feed.key().table()))
                                         .toList());
     }
 

@@ -1,7 +1,7 @@
 package io.github.bloomguard.spring.internal.writes;
 
-import io.github.bloomguard.jdbc.application.ApplicationFeed;
-import io.github.bloomguard.jdbc.application.Writer;
+import io.github.bloomguard.jdbc.internal.writes.ApplicationFeed;
+import io.github.bloomguard.jdbc.internal.writes.Writer;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +15,14 @@ final class DeclaredWrite {
     /** Whether the method may settle its key while it runs, as when a generated id is put into its argument. */
     private final boolean late;
 
+    private final boolean usesResult;
+
     DeclaredWrite(String method, WrittenKey key, ApplicationFeed feed) {
         this.method = method;
         this.key = key;
         this.feed = feed;
-        this.late = key.usesResult()
+        this.usesResult = key.usesResult();
+        this.late = usesResult
                 || key.mayChange()
                 || IntStream.range(0, feed.key().columns().size()).anyMatch(feed::mayBeFilled);
     }
@@ -30,7 +33,7 @@ final class DeclaredWrite {
 
     /** Reports the keys that the arguments give before the call. */
     void before(Writer writer, @Nullable Object[] arguments) {
-        List<List<@Nullable Object>> keys = key.usesResult() ? null : read(arguments, null);
+        List<List<@Nullable Object>> keys = usesResult ? null : read(arguments, null);
         if (late || keys == null || keys.stream().anyMatch(values -> values.contains(null))) {
             writer.hold(feed);
         }
@@ -41,7 +44,7 @@ final class DeclaredWrite {
 
     /** A call that failed may have written all the same. */
     void after(Writer writer, @Nullable Object[] arguments, @Nullable Object result, boolean failed) {
-        List<List<@Nullable Object>> keys = failed && key.usesResult() ? null : read(arguments, result);
+        List<List<@Nullable Object>> keys = failed && usesResult ? null : read(arguments, result);
         if (keys == null) {
             writer.missed(feed, "the key of @BloomWrite on " + method + " could not be worked out");
             return;
@@ -49,7 +52,7 @@ final class DeclaredWrite {
         for (List<@Nullable Object> values : keys) {
             for (int part = 0; part < values.size(); part++) {
                 if (values.get(part) == null && feed.mayBeFilled(part)) {
-                    values.set(part, Row.UNKNOWN);
+                    values.set(part, WrittenRow.UNKNOWN);
                 }
             }
             writer.wrote(feed, values);

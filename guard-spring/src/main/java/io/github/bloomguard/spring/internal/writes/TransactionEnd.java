@@ -1,6 +1,6 @@
 package io.github.bloomguard.spring.internal.writes;
 
-import io.github.bloomguard.jdbc.application.Writer;
+import io.github.bloomguard.jdbc.internal.writes.Writer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -11,14 +11,14 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Closes writers when Spring's transaction has ended. */
-final class TransactionEnd implements TransactionSynchronization {
+public final class TransactionEnd implements TransactionSynchronization {
     private final List<Writer> writers = new ArrayList<>();
     private final Set<ResourceHolderSupport> resources = new HashSet<>();
 
     private TransactionEnd() {}
 
     /** Closes the writer after the calling thread's transaction, or now if it has none. */
-    static void close(Writer writer) {
+    public static void close(Writer writer) {
         List<ResourceHolderSupport> bound = new ArrayList<>();
         for (Object resource :
                 TransactionSynchronizationManager.getResourceMap().values()) {

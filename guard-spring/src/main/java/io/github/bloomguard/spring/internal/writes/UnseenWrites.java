@@ -1,10 +1,10 @@
 package io.github.bloomguard.spring.internal.writes;
 
-import io.github.bloomguard.jdbc.application.ApplicationFeed;
-import io.github.bloomguard.jdbc.table.TableName;
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.writes.ApplicationFeed;
 import io.github.bloomguard.spring.BloomGuards;
 import io.github.bloomguard.spring.BloomWrite;
-import io.github.bloomguard.spring.internal.plan.Names;
+import io.github.bloomguard.spring.internal.plan.LooseNames;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ final class UnseenWrites {
 
     private UnseenWrites() {}
 
-    static void report(ConfigurableListableBeanFactory beans, Set<ApplicationFeed> feeds, List<Hook> hooks) {
+    static void report(ConfigurableListableBeanFactory beans, Set<ApplicationFeed> feeds, List<WriteHook> hooks) {
         Map<String, String> queries = modifyingQueries(beans);
         Map<TableName, Set<String>> tables = new LinkedHashMap<>();
         feeds.forEach(
@@ -33,8 +33,8 @@ final class UnseenWrites {
                         .addAll(hook.namesOf(feed))));
         tables.forEach((table, names) -> {
             List<String> methods = queries.entrySet().stream()
-                    .filter(query -> Names.mentions(query.getValue(), table.name())
-                            || names.stream().anyMatch(name -> Names.mentions(query.getValue(), name)))
+                    .filter(query -> LooseNames.mentions(query.getValue(), table.name())
+                            || names.stream().anyMatch(name -> LooseNames.mentions(query.getValue(), name)))
                     .map(Map.Entry::getKey)
                     .sorted()
                     .toList();
@@ -69,7 +69,7 @@ final class UnseenWrites {
                                 && annotations.isPresent(prefix + "Query")
                                 && !annotations.isPresent(BloomWrite.class)) {
                             String text = annotations.get(prefix + "Query").getString("value");
-                            if (!Names.bare(text).strip().startsWith("delete")) {
+                            if (!LooseNames.bare(text).strip().startsWith("delete")) {
                                 queries.put(each.getSimpleName() + "." + method.getName(), text);
                             }
                         }

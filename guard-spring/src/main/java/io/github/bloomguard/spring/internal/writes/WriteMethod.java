@@ -1,15 +1,14 @@
 package io.github.bloomguard.spring.internal.writes;
 
 import io.github.bloomguard.GuardException;
-import io.github.bloomguard.jdbc.application.ApplicationFeed;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
-import io.github.bloomguard.jdbc.table.KeyColumns;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.writes.ApplicationFeed;
 import io.github.bloomguard.spring.BloomWrite;
 import io.github.bloomguard.spring.internal.plan.Declaration;
 import io.github.bloomguard.spring.internal.pool.DataSources;
 import io.github.bloomguard.spring.internal.pool.Route;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,27 +22,33 @@ import java.util.stream.IntStream;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ReflectionUtils;
 
 /** The {@code @BloomWrite} annotations of one method, each with the declaration that carries it. */
 record WriteMethod(Method method, Map<BloomWrite, Method> annotations) {
 
+    private static final Map<Class<?>, Map<Method, WriteMethod>> FOUND = new ConcurrentReferenceHashMap<>();
+
     /** Finds them by {@link Declaration#canonical} method, including those that no proxy can intercept. */
     static Map<Method, WriteMethod> allOf(Class<?> type) {
+        return FOUND.computeIfAbsent(type, WriteMethod::search);
+    }
+
+    private static Map<Method, WriteMethod> search(Class<?> type) {
         Class<?> user = ClassUtils.getUserClass(type);
         Map<Method, WriteMethod> found = new HashMap<>();
         if (AnnotationUtils.isCandidateClass(user, BloomWrite.class)) {
-            List<Class<?>> types = new ArrayList<>(Proxy.isProxyClass(user) ? List.of() : List.of(user));
-            types.addAll(ClassUtils.getAllInterfacesForClassAsSet(user));
-            types.forEach(each -> ReflectionUtils.doWithMethods(
-                    each,
-                    method -> MergedAnnotations.from(method).stream(BloomWrite.class)
-                            .forEach(annotation -> found.computeIfAbsent(
-                                            Declaration.canonical(method, user),
-                                            runs -> new WriteMethod(runs, new LinkedHashMap<>()))
-                                    .annotations
-                                    .putIfAbsent(annotation.synthesize(), method)),
-                    ReflectionUtils.USER_DECLARED_METHODS));
+            Declaration.typesOf(user)
+                    .forEach(each -> ReflectionUtils.doWithMethods(
+                            each,
+                            method -> MergedAnnotations.from(method).stream(BloomWrite.class)
+                                    .forEach(annotation -> found.computeIfAbsent(
+                                                    Declaration.canonical(method, user),
+                                                    runs -> new WriteMethod(runs, new LinkedHashMap<>()))
+                                            .annotations
+                                            .putIfAbsent(annotation.synthesize(), method)),
+                            ReflectionUtils.USER_DECLARED_METHODS));
         }
         return found;
     }
@@ -74,7 +79,7 @@ record WriteMethod(Method method, Map<BloomWrite, Method> annotations) {
             if (database == null) {
                 return;
             }
-            KeyColumns named = database.resolve(annotation.table(), List.of(annotation.column()));
+            TableKey named = database.resolve(annotation.table(), List.of(annotation.column()));
             feeds.forEach((feed, own) -> {
                 if (own == database && feed.key().tableName().equals(named.tableName())) {
                     affected.add(feed);

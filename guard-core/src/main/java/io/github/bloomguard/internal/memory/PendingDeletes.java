@@ -1,0 +1,57 @@
+package io.github.bloomguard.internal.memory;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Decides when a committed delete may be taken out of one filter. */
+final class PendingDeletes {
+
+    /*
+     * Taking out a key that the filter never counted, or taking it out twice, can remove another key's marks. Leaving it in
+     * costs a false positive. So every doubt is settled by leaving it in.
+     *
+     * A new filter ignores deletes, since its scan may not see those rows either. Once the scan has its snapshot and all
+     * deletes committed by then have been reported, later ones are of rows that the filter gets, from the scan or from a
+     * hook. They are held until the scan has ended. They are also held while the filter is written to a file, which must
+     * have no delete beyond its position.
+     */
+
+    private static final int MAX_HELD = 100_000;
+
+    private enum Mode {
+        IGNORE,
+        HOLD,
+        APPLY
+    }
+
+    private final Consumer<Object> remove;
+    private List<Object> held = new ArrayList<>();
+    private Mode mode = Mode.IGNORE;
+
+    PendingDeletes(Consumer<Object> remove) {
+        this.remove = remove;
+    }
+
+    synchronized void deleted(Object key) {
+        if (mode == Mode.APPLY) {
+            remove.accept(key);
+        } else if (mode == Mode.HOLD && held.size() < MAX_HELD) {
+            held.add(key);
+        }
+    }
+
+    synchronized boolean areIgnored() {
+        return mode == Mode.IGNORE;
+    }
+
+    synchronized void hold() {
+        mode = Mode.HOLD;
+    }
+
+    synchronized void apply() {
+        mode = Mode.APPLY;
+        held.forEach(remove);
+        held = new ArrayList<>();
+    }
+}

@@ -1,0 +1,73 @@
+package io.github.bloomguard.internal.memory;
+
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.internal.snapshot.SnapshotFile;
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Position;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Saves the filter that serves to its {@link SnapshotFile}, and loads it from there. */
+final class Snapshots {
+    private final GuardSettings settings;
+    private final SnapshotFile file;
+
+    Snapshots(String name, GuardSettings settings, Path directory) {
+        this.settings = settings;
+        this.file = new SnapshotFile(name, settings, directory);
+    }
+
+    @Nullable
+    String trouble() {
+        return file.trouble();
+    }
+
+    void setAside(String why) {
+        file.setAside(why);
+    }
+
+    /** Saves the serving filter, if there is one and the feed has a position for it. Never throws. */
+    synchronized void save(GenerationPair generations, ChangeFeed feed) {
+        Generation serving = generations.serving();
+        if (serving == null) {
+            return;
+        }
+        serving.pendingDeletes().hold();
+        try {
+            Position position = feed.position();
+            // The position is this filter's only if the filter was trusted both before and after it was read.
+            if (position != null && generations.serving() == serving && serving.isInOnePiece()) {
+                file.write(
+                        serving.filter(),
+                        new SnapshotFile.Header(
+                                serving.reservation().capacity(), serving.keys(), serving.bias(), position));
+            }
+        } finally {
+            serving.pendingDeletes().apply();
+        }
+    }
+
+    /** Loads the file and rewinds the feed to it. Returns null if there is none that could be used. */
+    @Nullable
+    Generation load(ChangeFeed feed) {
+        return file.read((header, stored) -> {
+            MemoryReservation reservation = new MemoryReservation(settings, header.capacity(), 0);
+            try {
+                if (!reservation.isShort() && stored.bytes() < reservation.bytes()) {
+                    throw new IOException("It was made with less memory");
+                }
+                Generation loaded = new Generation(stored.read(reservation.bytes()), reservation);
+                loaded.count(header.keys());
+                loaded.setBias(header.bias());
+                if (!feed.rewind(header.position())) {
+                    throw new IOException("It is of another database or table, or the server has restarted since");
+                }
+                return loaded;
+            } catch (IOException | RuntimeException | Error unusable) {
+                reservation.giveBack();
+                throw unusable;
+            }
+        });
+    }
+}

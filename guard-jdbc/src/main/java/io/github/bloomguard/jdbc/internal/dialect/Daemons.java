@@ -1,0 +1,31 @@
+package io.github.bloomguard.jdbc.internal.dialect;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The guards' background threads, none of which keeps the JVM alive. */
+public final class Daemons {
+    private Daemons() {}
+
+    public static ScheduledExecutorService start(String job) {
+        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, task -> {
+            Thread thread = new Thread(task, "bloom-guard-" + job);
+            thread.setDaemon(true);
+            return thread;
+        });
+        executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        return executor;
+    }
+
+    /** Lets the running task end, for a few seconds at most. An interrupt would close an embedded database's file. */
+    public static void stop(ExecutorService executor) {
+        executor.shutdown();
+        try {
+            executor.awaitTermination(3, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

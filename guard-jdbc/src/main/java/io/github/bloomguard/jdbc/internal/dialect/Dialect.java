@@ -1,0 +1,41 @@
+package io.github.bloomguard.jdbc.internal.dialect;
+
+import io.github.bloomguard.jdbc.internal.catalog.Catalog;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Comparison;
+import io.github.bloomguard.spi.KeySource;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** All that differs between databases, for one pool. It owns the connections that its guards use. */
+public interface Dialect extends Catalog, AutoCloseable {
+
+    /** Returns the driver's own connection under a pool's, which is the same object each time that it is borrowed. */
+    Connection physical(Connection pooled) throws SQLException;
+
+    /** Reads the session of a {@link #physical} connection. It may commit a transaction that is open there. */
+    SessionState sessionOf(Connection physical) throws SQLException;
+
+    /** Tells, without a round trip, whether a {@link #physical} connection has anything to commit or roll back. */
+    boolean isInTransaction(Connection physical) throws SQLException;
+
+    /** Tells, without a round trip, whether every statement on a {@link #physical} connection would fail. */
+    boolean hasFailed(Connection physical) throws SQLException;
+
+    /** Tells whether a parameter that is set as text is converted to the type of whatever it is compared with. */
+    boolean convertsText(Connection physical) throws SQLException;
+
+    /** Tells whether a feed installs the hooks that it finds missing. */
+    boolean installsHooks();
+
+    KeySource source(TableKey key);
+
+    Comparison comparison(KeyQuery query);
+
+    /** Returns the key's write hooks, which report deletes only if asked to. */
+    ChangeFeed feed(TableKey key, boolean deletes);
+
+    @Override
+    void close();
+}

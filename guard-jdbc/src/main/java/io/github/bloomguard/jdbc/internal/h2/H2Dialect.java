@@ -1,0 +1,150 @@
+package io.github.bloomguard.jdbc.internal.h2;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.internal.catalog.Column;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.Daemons;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
+import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.SessionState;
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Comparison;
+import io.github.bloomguard.spi.KeySource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+
+/** H2 in this JVM.  */
+public final class H2Dialect implements Dialect {
+    private static final long POLL_MS = 50;
+
+    private final ScheduledExecutorService polls = Daemons.start("deletes");
+    private final OwnPool pool;
+    private final Triggers triggers;
+    private final OpenWriters writers = new OpenWriters(System::nanoTime);
+
+    private H2Dialect(OwnPool pool, boolean install) {
+        this.pool = pool;
+        this.triggers = new Triggers(pool, install);
+    }
+
+    /**
+     * Refuses a database that is not in this JVM.
+     *
+     * @param borrowed a connection of the application's pool
+     * @param install whether triggers may be created and dropped
+     */
+    public static Dialect open(DataSource application, Connection borrowed, boolean install) throws SQLException {
+        Object database = H2Engine.database(borrowed);
+        OwnPool pool = new OwnPool(application, (url, limit) -> Map.of());
+        try (Connection own = pool.getConnection()) {
+            if (H2Engine.database(own) != database) {
+                throw new GuardException("Each connection of this data source reaches another H2 database."
+                        + " Give the database a name, as in jdbc:h2:mem:shop.");
+            }
+        } catch (SQLException | RuntimeException e) {
+            pool.close();
+            throw e;
+        }
+        return new H2Dialect(pool, install);
+    }
+
+    @Override
+    public List<String> searchPath(Connection connection) throws SQLException {
+        SessionLocal session = H2Engine.session(connection);
+        List<String> path = new ArrayList<>(List.of(session.getCurrentSchemaName()));
+        if (session.getSchemaSearchPath() != null) {
+            path.addAll(List.of(session.getSchemaSearchPath()));
+        }
+        return path;
+    }
+
+    @Override
+    public List<TableName> tablesNamed(Connection connection, String name) throws SQLException {
+        return H2Engine.database(connection).getAllSchemasNoMeta().stream()
+                .flatMap(schema -> schema.getAllTablesAndViews(null).stream()
+                        .filter(table -> name.equalsIgnoreCase(table.getName()))
+                        .map(table -> new TableName(schema.getName(), table.getName())))
+                .toList();
+    }
+
+    @Override
+    public List<Column> columns(Connection connection, TableName table) throws SQLException {
+        return H2Engine.columns(connection, H2Engine.table(connection, table));
+    }
+
+    @Override
+    public Connection physical(Connection pooled) throws SQLException {
+        return pooled.unwrap(JdbcConnection.class);
+    }
+
+    /** H2 lets no temporary table stand in front of another. */
+    @Override
+    public SessionState sessionOf(Connection physical) throws SQLException {
+        SessionLocal session = H2Engine.session(physical);
+        return new SessionState(
+                List.of(
+                        session.getDatabase().getName(),
+                        session.getUser().getName(),
+                        searchPath(physical),
+                        session.getIsolationLevel(),
+                        session.currentTimeZone().getId()),
+                List.of());
+    }
+
+    @Override
+    public boolean isInTransaction(Connection physical) throws SQLException {
+        return H2Engine.session(physical).hasPendingTransaction();
+    }
+
+    @Override
+    public boolean hasFailed(Connection physical) throws SQLException {
+        return physical.isClosed();
+    }
+
+    @Override
+    public boolean convertsText(Connection physical) {
+        return true;
+    }
+
+    @Override
+    public boolean installsHooks() {
+        return triggers.installs();
+    }
+
+    @Override
+    public KeySource source(TableKey key) {
+        return new H2Scan(pool, key);
+    }
+
+    @Override
+    public Comparison comparison(KeyQuery query) {
+        return new H2Comparison(pool, query);
+    }
+
+    @Override
+    public ChangeFeed feed(TableKey key, boolean deletes) {
+        H2Feed feed = new H2Feed(key, triggers, writers, deletes ? new DeleteJournal(pool, key.schema()) : null);
+        if (deletes) {
+            var unused = polls.scheduleWithFixedDelay(feed::poll, POLL_MS, POLL_MS, TimeUnit.MILLISECONDS);
+        }
+        return feed;
+    }
+
+    @Override
+    public void close() {
+        try (pool) {
+            Daemons.stop(polls);
+            triggers.dropUnused();
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package io.github.bloomguard.jdbc.internal.postgres;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.internal.catalog.Column;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.Daemons;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
+import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.SessionState;
+import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Comparison;
+import io.github.bloomguard.spi.KeySource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.PreferQueryMode;
+
+/** PostgreSQL 15 and later.  */
+public final class PostgresDialect implements Dialect {
+    private static final int OLDEST_VERSION = 15;
+
+    private static final String SESSION = """
+            SELECT current_database(), pg_is_in_recovery(), current_user, current_setting('search_path'),
+                   current_setting('default_transaction_isolation'),
+                   ARRAY(SELECT relname::text FROM pg_catalog.pg_class
+                         WHERE pg_my_temp_schema() <> 0 AND relnamespace = pg_my_temp_schema())""";
+
+    private final OwnPool pool;
+    private final OwnSessions sessions;
+    private final Watches watches;
+
+    // Started by the first feed: without one there may be no bloom_guard schema.
+    private @Nullable Housekeeping housekeeping;
+    private @Nullable JournalPoller<WatchJournal> poller;
+
+    private PostgresDialect(OwnPool pool, boolean install) {
+        this.pool = pool;
+        this.sessions = new OwnSessions(pool);
+        this.watches = new Watches(sessions, install);
+    }
+
+    /**
+     * Refuses a server or a driver that the hooks cannot work with.
+     *
+     * @param application a connection of that pool
+     * @param install whether missing hooks may be installed
+     */
+    public static Dialect open(DataSource pool, Connection application, boolean install) throws SQLException {
+        if (application.getMetaData().getDatabaseMajorVersion() < OLDEST_VERSION) {
+            throw new GuardException("The write hooks need PostgreSQL " + OLDEST_VERSION + " or later, but this is "
+                    + application.getMetaData().getDatabaseProductVersion() + ". Upgrade it, or remove the guard.");
+        }
+        if (!application.isWrapperFor(PGConnection.class)) {
+            throw new GuardException(
+                    "Keys are read by COPY, which needs the driver org.postgresql:postgresql. Use it.");
+        }
+        if (Rows.one(application, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
+            throw new GuardException("This server is a standby, which cannot tell which transactions are open."
+                    + " Guard only methods that read from the primary.");
+        }
+        return new PostgresDialect(new OwnPool(pool, PostgresDialect::loginTimeouts), install);
+    }
+
+    /** By default the driver waits for ever on a login that gets no answer, and no sync would follow. */
+    private static Map<String, String> loginTimeouts(String url, Duration limit) {
+        String seconds = Long.toString(limit.toSeconds());
+        return url.startsWith("jdbc:postgresql:")
+                ? Map.of("connectTimeout", seconds, "socketTimeout", seconds)
+                : Map.of();
+    }
+
+    @Override
+    public List<String> searchPath(Connection connection) throws SQLException {
+        return PostgresCatalog.searchPath(connection);
+    }
+
+    @Override
+    public List<TableName> tablesNamed(Connection connection, String name) throws SQLException {
+        return PostgresCatalog.tablesNamed(connection, name);
+    }
+
+    @Override
+    public List<Column> columns(Connection connection, TableName table) throws SQLException {
+        return PostgresCatalog.columns(connection, table);
+    }
+
+    @Override
+    public Connection physical(Connection pooled) throws SQLException {
+        return (Connection) pooled.unwrap(PGConnection.class);
+    }
+
+    @Override
+    public boolean isInTransaction(Connection physical) {
+        return ((BaseConnection) physical).getTransactionState() != TransactionState.IDLE;
+    }
+
+    @Override
+    public boolean hasFailed(Connection physical) throws SQLException {
+        return physical.isClosed() || ((BaseConnection) physical).getTransactionState() == TransactionState.FAILED;
+    }
+
+    /** It does under the driver's {@code stringtype=unspecified}, and may where values are sent within the text. */
+    @Override
+    public boolean convertsText(Connection physical) {
+        BaseConnection driver = (BaseConnection) physical;
+        return !driver.getStringVarcharFlag() || driver.getPreferQueryMode() == PreferQueryMode.SIMPLE;
+    }
+
+    /** The switch to autocommit keeps what the pool's own initial statement has set, which a rollback would undo. */
+    @Override
+    public SessionState sessionOf(Connection physical) throws SQLException {
+        boolean autoCommit = physical.getAutoCommit();
+        physical.setAutoCommit(true);
+        try {
+            return readSession(physical);
+        } finally {
+            physical.setAutoCommit(autoCommit);
+        }
+    }
+
+    private static SessionState readSession(Connection physical) throws SQLException {
+        return Rows.one(
+                physical,
+                SESSION,
+                row -> new SessionState(
+                        List.of(
+                                row.getString(1),
+                                row.getBoolean(2),
+                                row.getString(3),
+                                row.getString(4),
+                                row.getString(5)),
+                        List.of((String[]) row.getArray(6).getArray())));
+    }
+
+    @Override
+    public boolean installsHooks() {
+        return watches.installs();
+    }
+
+    @Override
+    public KeySource source(TableKey key) {
+        return new PostgresScan(sessions, key);
+    }
+
+    @Override
+    public Comparison comparison(KeyQuery query) {
+        return new PostgresComparison(sessions, query);
+    }
+
+    @Override
+    public synchronized ChangeFeed feed(TableKey key, boolean deletes) {
+        if (poller == null) {
+            housekeeping = new Housekeeping(sessions);
+            poller = new JournalPoller<>(
+                    new PostgresJournalReader(sessions, housekeeping), System::nanoTime, Daemons.start("sync"));
+        }
+        return new PostgresFeed(key, deletes, watches, poller);
+    }
+
+    @Override
+    public synchronized void close() {
+        try (pool) {
+            if (poller != null && housekeeping != null) {
+                poller.close();
+                housekeeping.close();
+            }
+        }
+    }
+}

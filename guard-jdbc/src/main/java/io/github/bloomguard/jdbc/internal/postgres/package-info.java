@@ -1,0 +1,5 @@
+/** PostgreSQL. */
+@NullMarked
+package io.github.bloomguard.jdbc.internal.postgres;
+
+import org.jspecify.annotations.NullMarked;

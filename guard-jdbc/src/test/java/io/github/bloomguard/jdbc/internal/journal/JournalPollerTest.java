@@ -1,0 +1,212 @@
+package io.github.bloomguard.jdbc.internal.journal;
+
+import static io.github.bloomguard.Transaction.NONE;
+import static io.github.bloomguard.Transaction.OPEN;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.bloomguard.spi.Freshness;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The poller's own thread never starts here: each test steps the clock and sends the syncs that are due. */
+@Timeout(30)
+class JournalPollerTest {
+    private static final long MS = 1_000_000;
+
+    private final AtomicLong now = new AtomicLong();
+    private final Server server = new Server();
+    private final JournalPoller<Table> poller =
+            new JournalPoller<>(server, now::get, new ScheduledThreadPoolExecutor(0) {
+                @Override
+                public void execute(Runnable loop) {}
+            });
+    private final Table table = follow();
+
+    @AfterEach
+    void close() {
+        poller.close();
+    }
+
+    @Test
+    void lookupsThatWaitTogetherShareOneSync() throws Exception {
+        List<Future<Freshness>> lookups = List.of(waiting(table), waiting(table), waiting(table));
+        assertThat(poller.syncIfDue()).isTrue();
+        for (Future<Freshness> lookup : lookups) {
+            assertThat(lookup.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+        }
+        assertThat(poller.syncIfDue()).isFalse();
+        assertThat(server.reads).hasSize(1);
+    }
+
+    @Test
+    void aLookupThatBeganDuringASyncWaitsForTheNext() throws Exception {
+        server.grants = false;
+        Future<Freshness> early = waiting(table);
+        List<Future<Freshness>> late = new ArrayList<>();
+        server.meanwhile = () -> {
+            now.addAndGet(MS);
+            late.add(waiting(table));
+        };
+        poller.syncIfDue();
+        assertThat(early.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+        assertThat(late.get(0)).isNotDone();
+
+        server.meanwhile = () -> {};
+        assertThat(poller.syncIfDue()).isTrue();
+        assertThat(late.get(0).get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+    }
+
+    @Test
+    void anOpenTransactionNeverWaitsButGetsALeaseForItsNextLookup() {
+        assertThat(poller.awaitCover(table, now.get(), OPEN)).isEqualTo(Freshness.NO_LEASE);
+        poller.syncIfDue();
+        assertThat(poller.awaitCover(table, now.addAndGet(10 * MS), OPEN)).isEqualTo(Freshness.CURRENT);
+        assertThat(poller.awaitCover(table, now.addAndGet(1), OPEN)).isEqualTo(Freshness.NO_LEASE);
+    }
+
+    @Test
+    void nobodyWaitsBehindASyncThatIsOverdue() {
+        List<Freshness> answers = new ArrayList<>();
+        server.meanwhile = () -> answers.add(poller.awaitCover(table, now.addAndGet(250 * MS), NONE));
+        now.addAndGet(3_000 * MS);
+        poller.syncIfDue();
+        assertThat(answers).containsExactly(Freshness.NO_SYNC);
+    }
+
+    @Test
+    void whileSyncsFailLookupsGoThroughAtOnceAndTheServerIsLeftAlone() throws Exception {
+        server.down = true;
+        Future<Freshness> first = waiting(table);
+        poller.syncIfDue();
+        assertThat(first.get(5, SECONDS)).isEqualTo(Freshness.NO_SYNC);
+        assertThat(poller.awaitCover(table, now.addAndGet(249 * MS), NONE)).isEqualTo(Freshness.NO_SYNC);
+        assertThat(poller.syncIfDue()).isFalse();
+
+        server.down = false;
+        now.addAndGet(MS);
+        assertThat(poller.syncIfDue()).isTrue();
+        assertThat(poller.awaitCover(table, now.get(), NONE)).isEqualTo(Freshness.CURRENT);
+    }
+
+    @Test
+    void aSyncThatServedACrowdIsFollowedByAPause() throws Exception {
+        server.grants = false;
+        List<Future<Freshness>> crowd = List.of(waiting(table), waiting(table), waiting(table));
+        poller.syncIfDue();
+        for (Future<Freshness> lookup : crowd) {
+            lookup.get(5, SECONDS);
+        }
+        now.addAndGet(MS / 2 - 1);
+        Future<Freshness> next = waiting(table);
+        assertThat(poller.syncIfDue()).isFalse();
+        now.addAndGet(1);
+        assertThat(poller.syncIfDue()).isTrue();
+        assertThat(next.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+    }
+
+    @Test
+    void idleTablesShareAHeartbeatUntilTheyEnd() {
+        now.addAndGet(1_000 * MS);
+        Table other = follow();
+        now.addAndGet(2_000 * MS - 1);
+        assertThat(poller.syncIfDue()).isFalse();
+        now.addAndGet(1);
+        poller.syncIfDue();
+        table.ended = true;
+        now.addAndGet(3_000 * MS);
+        poller.syncIfDue();
+        assertThat(server.reads).containsExactly(List.of(table, other), List.of(other));
+        assertThat(poller.awaitCover(table, 0, NONE)).isEqualTo(Freshness.NOT_READY);
+    }
+
+    @Test
+    void writersAreReleasedOnceLeasesHaveStopped() {
+        poller.awaitCover(table, now.get(), OPEN);
+        poller.syncIfDue();
+        now.addAndGet(110 * MS - 1);
+        poller.syncIfDue();
+        assertThat(server.released).isEmpty();
+        now.addAndGet(1);
+        poller.syncIfDue();
+        poller.syncIfDue();
+        assertThat(server.released).containsExactly(table);
+    }
+
+    @Test
+    void closingLetsWaitingLookupsThrough() throws Exception {
+        Future<Freshness> lookup = waiting(table);
+        poller.close();
+        assertThat(lookup.get(5, SECONDS)).isEqualTo(Freshness.NOT_READY);
+    }
+
+    private Table follow() {
+        Table followed = new Table(new LeaseClock(10, now.get()));
+        poller.follow(followed);
+        return followed;
+    }
+
+    /** Starts a lookup outside a transaction, and returns once it waits for a sync. */
+    private Future<Freshness> waiting(Table journal) {
+        long began = now.get();
+        FutureTask<Freshness> lookup = new FutureTask<>(() -> poller.awaitCover(journal, began, NONE));
+        Thread thread = new Thread(lookup);
+        thread.start();
+        await().pollInterval(Duration.ofMillis(1)).until(() -> thread.getState() == Thread.State.TIMED_WAITING);
+        return lookup;
+    }
+
+    private static final class Table implements Journal {
+        private final LeaseClock leases;
+        volatile boolean ended;
+
+        Table(LeaseClock leases) {
+            this.leases = leases;
+        }
+
+        @Override
+        public LeaseClock leases() {
+            return leases;
+        }
+
+        @Override
+        public boolean hasEnded() {
+            return ended;
+        }
+    }
+
+    private static final class Server implements JournalReader<Table> {
+        final List<List<Table>> reads = new ArrayList<>();
+        final List<Table> released = new ArrayList<>();
+        Runnable meanwhile = () -> {};
+        boolean grants = true;
+        boolean down;
+
+        @Override
+        public LongConsumer read(List<Table> journals) throws SQLException {
+            reads.add(journals);
+            meanwhile.run();
+            if (down) {
+                throw new SQLException("The server is down");
+            }
+            return time -> journals.forEach(journal ->
+                    journal.leases().applied(grants && journal.leases().asksForLease(), false, time));
+        }
+
+        @Override
+        public void release(Table journal) {
+            released.add(journal);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.github.bloomguard.jdbc.internal.postgres;
+
+import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static io.github.bloomguard.jdbc.TestDatabase.start;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.TestDatabase;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Nobody reads from a journal a key that they could not read from its table. */
+class RightsTest extends ProductFixture {
+
+    @Test
+    void defaultPrivilegesOpenNothing() throws Exception {
+        String role = newRole();
+        for (String kind : List.of("TABLES", "SEQUENCES", "FUNCTIONS", "SCHEMAS")) {
+            database.execute("ALTER DEFAULT PRIVILEGES GRANT ALL ON " + kind + " TO PUBLIC, " + role);
+        }
+        watch(10);
+        TestDatabase other = as(role);
+        for (String sql : List.of(
+                "SELECT * FROM " + part("journal"),
+                "SELECT setval('" + part("lease") + "', 0)",
+                "DELETE FROM bloom_guard.epochs",
+                "SELECT bloom_guard.start_epoch('0')",
+                "CREATE TABLE bloom_guard.extra ()",
+                "SELECT " + part("hook") + "()")) {
+            assertThatThrownBy(() -> other.execute(sql), sql).hasMessageContaining("permission denied");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "GRANT INSERT, SELECT (note) ON product TO @",
+                "GRANT SELECT ON product TO @; ALTER TABLE product ENABLE ROW LEVEL SECURITY",
+                "GRANT SELECT ON product TO @; REVOKE USAGE ON SCHEMA public FROM PUBLIC"
+            })
+    void aRoleThatCannotReadAllKeysGetsNone(String grant) throws Exception {
+        watch(10);
+        String role = newRole();
+        database.execute(grant.replace("@", role), INSERT);
+        TestDatabase other = as(role);
+        assertThat(keysSeenBy(database, "product")).isEqualTo("{new}");
+        assertThat(keysSeenBy(other, "product")).isNull();
+        assertThat(value(other.connect(), "SELECT bloom_guard.prune('0')")).isEqualTo("0");
+        assertThatThrownBy(() -> other.execute("SELECT bloom_guard.attach('public', 'product', '{sku}')"))
+                .hasMessageContaining("cannot read all keys");
+        assertThatThrownBy(() -> start(passive(other), "public.product", "sku")).isInstanceOf(GuardException.class);
+    }
+
+    @Test
+    void aFormerOwnerGetsNoKeysThroughACopyOfTheTable() throws Exception {
+        String role = newRole();
+        database.execute(script(), "GRANT CREATE ON SCHEMA public TO " + role);
+        admin.execute("ALTER TABLE product OWNER TO " + role, WATCH, "ALTER TABLE product OWNER TO app");
+        database.execute(INSERT);
+        String trigger = value("SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE tgname LIKE 'bloom%update'");
+        TestDatabase former = as(role);
+        former.execute("CREATE TABLE copy (sku varchar(40))", trigger.replace("public.product", "copy"));
+        assertThat(keysSeenBy(former, "copy")).isNull();
+        assertThatThrownBy(() -> passiveGuard(database)).hasMessageContaining("also used on another table");
+        database.execute(WATCH);
+        assertNeverAbsent(passiveGuard(database), "new");
+    }
+
+    @Test
+    void aReaderOfAllDataGetsNoKeysThatRowSecurityHides() throws Exception {
+        watch(10);
+        String role = newRole();
+        admin.execute("GRANT pg_read_all_data TO " + role, "ALTER TABLE product ENABLE ROW LEVEL SECURITY");
+        assertThatThrownBy(() -> passiveGuard(database)).hasMessageContaining("gained row-level security");
+        database.execute(WATCH);
+        Guard guard = passiveGuard(database);
+        database.execute(INSERT);
+        assertNeverAbsent(guard, "new");
+        assertThat(value(as(role).connect(), "SELECT max(keys) FROM " + part("journal")))
+                .isNull();
+    }
+
+    @Test
+    void onlyTheOwnerWatchesOrUnwatches() throws Exception {
+        watch(10);
+        String role = newRole();
+        database.execute("GRANT ALL ON product TO " + role);
+        for (String sql : List.of(
+                UNWATCH,
+                "SELECT bloom_guard.watch('product', 'note')",
+                "SELECT bloom_guard.create_journal('product', '{sku}', 1, false)")) {
+            assertThatThrownBy(() -> as(role).execute(sql)).hasMessageContaining("only the owner");
+        }
+    }
+
+    @Test
+    void oneRoleInstallsAnotherWatchesAndAThirdIsGuardedUntilItsRightIsRevoked() throws Exception {
+        String installer = newRole();
+        String reader = newRole();
+        database.execute(
+                "GRANT CREATE ON DATABASE " + name() + " TO " + installer,
+                "GRANT SELECT (sku) ON product TO " + reader);
+        as(installer).execute(script());
+        database.execute(script(), WATCH);
+        Guard guard = passiveGuard(as(reader));
+        awaitLease(guard);
+        database.execute(INSERT);
+        assertNeverAbsent(guard, "new");
+        database.execute("REVOKE SELECT (sku) ON product FROM " + reader);
+        soon().untilAsserted(() -> assertThat(guard.status().reason()).contains("Grant this role SELECT"));
+        assertThat(value(database.connect(), UNWATCH)).isEqualTo("t");
+    }
+
+    private String keysSeenBy(TestDatabase login, String table) throws SQLException {
+        return value(
+                login.connect(),
+                "SELECT max(keys) FROM bloom_guard.sync('public', '" + table + "', '"
+                        + value("SELECT id FROM bloom_guard.watches") + "', '3:3:', false)");
+    }
+}

@@ -1,5 +1,0 @@
-/** Offers the Redis store to a Spring Boot application. */
-@NullMarked
-package io.github.bloomguard.redis.autoconfigure;
-
-import org.jspecify.annotations.NullMarked;

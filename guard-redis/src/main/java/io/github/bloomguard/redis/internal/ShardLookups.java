@@ -1,0 +1,128 @@
+package io.github.bloomguard.redis.internal;
+
+import io.github.bloomguard.spi.Probe;
+import io.github.bloomguard.spi.StoredFilter;
+import io.lettuce.core.RedisCommandInterruptedException;
+import io.lettuce.core.RedisFuture;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests keys against the shards in Redis. It has a connection of its own, so that a lookup never waits behind the
+ * upload of a shard.
+ */
+final class ShardLookups {
+    /** How long a lookup waits for a reply. After one has waited in vain, none waits until Redis answers again. */
+    private static final long WAIT = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** And this for each key, so that a large collection in a busy JVM is not taken for a slow Redis. */
+    private static final long WAIT_PER_KEY = TimeUnit.MICROSECONDS.toNanos(200);
+
+    /** The keys of one round trip. */
+    private static final int PIPELINE = 1_000;
+
+    private final ManagedConnection connection;
+    private final Consumer<TrackedGeneration> unproved;
+    private volatile @Nullable String failure;
+
+    /** {@code unproved} hears of a generation one of whose shards has lost bits. */
+    ShardLookups(ManagedConnection connection, Consumer<TrackedGeneration> unproved) {
+        this.connection = connection;
+        this.unproved = unproved;
+    }
+
+    /** Why lookups are not being sent, or null. */
+    @Nullable
+    String failure() {
+        return failure;
+    }
+
+    /** Lets lookups be sent, once every shard has answered. Returns their lowest stamp. */
+    long check(Shards shards) {
+        try {
+            long stamp = shards.lowestStamp(connection);
+            failure = null;
+            return stamp;
+        } catch (RuntimeException e) {
+            fail(e);
+            connection.reset();
+            throw e;
+        }
+    }
+
+    void fail(RuntimeException cause) {
+        failure = "Redis does not answer, so lookups go through: " + cause;
+    }
+
+    StoredFilter.View view(TrackedGenerations tracked, TrackedGeneration generation) {
+        return new View(tracked, generation, generation.split());
+    }
+
+    /** It keeps the split that it began with, whose head leads to every key that its stamp does not speak for. */
+    private final class View implements StoredFilter.View {
+        private final TrackedGenerations tracked;
+        private final TrackedGeneration generation;
+        private final TrackedGeneration.Split split;
+
+        View(TrackedGenerations tracked, TrackedGeneration generation, TrackedGeneration.Split split) {
+            this.tracked = tracked;
+            this.generation = generation;
+            this.split = split;
+        }
+
+        @Override
+        public Probe probe(Object key) {
+            return probeAll(List.of(key)).get(0);
+        }
+
+        @Override
+        public List<Probe> probeAll(List<Object> keys) {
+            List<Probe> probes = new ArrayList<>(keys.size());
+            try {
+                while (probes.size() < keys.size() && failure == null) {
+                    ask(keys.subList(probes.size(), Math.min(keys.size(), probes.size() + PIPELINE)), probes);
+                }
+            } catch (RedisCommandInterruptedException callersOwn) {
+                Thread.currentThread().interrupt();
+            } catch (RuntimeException e) {
+                fail(e);
+            }
+            probes.addAll(Collections.nCopies(keys.size() - probes.size(), Probe.NO_STORE));
+            return probes;
+        }
+
+        @Override
+        public Probe probeAgain(Object key) {
+            if (split.head().leadsTo(key)) {
+                return Probe.HIT;
+            }
+            return tracked.isDropped() ? Probe.NOT_READY : Probe.MISS;
+        }
+
+        private void ask(List<Object> keys, List<Probe> probes) {
+            Shards shards = generation.shards();
+            long[] hashes = new long[keys.size()];
+            List<RedisFuture<List<Long>>> replies = new ArrayList<>(keys.size());
+            for (int at = 0; at < hashes.length; at++) {
+                hashes[at] = shards.manifest().layout().hash(keys.get(at));
+                replies.add(shards.read(connection.commands(), hashes[at]));
+            }
+            long deadline = System.nanoTime() + WAIT + WAIT_PER_KEY * hashes.length;
+            for (int at = 0; at < hashes.length; at++) {
+                List<Long> reply = ManagedConnection.await(replies.get(at), deadline - System.nanoTime());
+                if (!split.isProvedBy(Shards.stampOf(reply))) {
+                    unproved.accept(generation);
+                    probes.add(Probe.NO_STORE);
+                } else {
+                    boolean held =
+                            shards.holds(reply, hashes[at]) || split.head().leadsTo(keys.get(at));
+                    probes.add(held ? Probe.HIT : Probe.MISS);
+                }
+            }
+        }
+    }
+}

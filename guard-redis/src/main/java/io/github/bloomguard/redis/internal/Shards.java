@@ -1,0 +1,264 @@
+package io.github.bloomguard.redis.internal;
+
+import static io.github.bloomguard.redis.internal.ManagedConnection.await;
+import static io.github.bloomguard.redis.internal.ManagedConnection.awaitAll;
+import static io.github.bloomguard.redis.internal.ManagedConnection.bytes;
+
+import io.github.bloomguard.spi.StoredFilter.Measures;
+import io.lettuce.core.RedisFuture;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.IntegerListOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.ProtocolKeyword;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Reads and writes the Redis strings that hold the bits of one generation of a filter. */
+final class Shards {
+
+    /*
+     * A shard is one string of big-endian 64-bit words: a stamp, a flag, a writer's token, the time at which that was
+     * left, then the filter's words.
+     *
+     * The stamp says that the shard has the keys of all journalled transactions below it, and the flag that it has the
+     * keys of the scan. They share a string with the bits they speak for, so whatever takes bits away (eviction, a flush,
+     * an older save, a lagging replica) takes their proof away with them. A missing string reads as zeros. Nothing but
+     * create makes a shard, and a stamp advances only from one that the writer's keys follow on from.
+     */
+
+    /** With its header, just under one of the sizes to which Redis's allocator rounds up. */
+    static final int MAX_BYTES = (2 << 20) - 4_096;
+
+    private static final int HEADER_WORDS = 4;
+    private static final int SAMPLE_WORDS = 8_192;
+
+    /** A script blocks the server, so one sets at most this many words. */
+    private static final int WORDS_PER_SCRIPT = 4_096;
+
+    private static final int ENTRY_BYTES = Integer.BYTES + Long.BYTES;
+
+    private static final String CREATE = """
+            redis.call('SETRANGE', KEYS[1], ARGV[1] - 1, '\\0')
+            redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 0, ARGV[2])
+            return redis.call('PEXPIRE', KEYS[1], ARGV[3])""";
+
+    private static final String MERGE = """
+            if redis.call('BITFIELD', KEYS[1], 'GET', 'i64', 0)[1] == 0 then return 0 end
+            redis.call('SET', KEYS[2], ARGV[1])
+            redis.call('BITOP', 'OR', KEYS[1], KEYS[1], KEYS[2])
+            redis.call('DEL', KEYS[2])
+            return redis.call('PEXPIRE', KEYS[1], ARGV[2])""";
+
+    /**
+     * Takes: from, to, the token expected, the token to leave, the words. Returns the stamp. Keys that need several
+     * scripts chain them by tokens, so that the last advances the stamp only if this very shard has had all the others. A
+     * chain does not begin while another is moving, or two instances could break each other's for ever.
+     */
+    private static final String ADVANCE = """
+            local stamp, token, leftAt = unpack(
+              redis.call('BITFIELD', KEYS[1], 'GET', 'i64', 0, 'GET', 'i64', 128, 'GET', 'i64', 192))
+            if stamp == 0 or stamp < tonumber(ARGV[1]) or stamp >= tonumber(ARGV[2]) then return stamp end
+            local first, last, now = ARGV[3] == '0', ARGV[4] == '0', redis.call('TIME')[1]
+            if not first and token ~= tonumber(ARGV[3]) then return stamp end
+            if first and not last and math.abs(now - leftAt) < 2 then return stamp end
+            for at = 1, #ARGV[5], 12 do
+              local offset, a, b = struct.unpack('>I4i4i4', ARGV[5], at)
+              local c, d = struct.unpack('>i4i4', redis.call('GETRANGE', KEYS[1], offset, offset + 7))
+              redis.call('SETRANGE', KEYS[1], offset, struct.pack('>i4i4', bit.bor(a, c), bit.bor(b, d)))
+            end
+            if not (first and last) then
+              redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 128, ARGV[4], 'SET', 'i64', 192, last and 0 or now)
+            end
+            if not last then return stamp end
+            redis.call('BITFIELD', KEYS[1], 'SET', 'i64', 0, ARGV[2])
+            return tonumber(ARGV[2])""";
+
+    private enum Command implements ProtocolKeyword {
+        BITFIELD_RO;
+
+        @Override
+        public byte[] getBytes() {
+            return bytes(name());
+        }
+    }
+
+    /** Every key expires, so that what a retired application leaves goes by itself. Running instances renew theirs. */
+    static final Duration LIFE = Duration.ofHours(24);
+
+    private final ManagedConnection connection;
+    private final Manifest manifest;
+    private final ShardedLayout layout;
+    private final byte[][] keys;
+    private final String prefix;
+
+    Shards(ManagedConnection connection, String prefix, Manifest manifest) {
+        this.connection = connection;
+        this.manifest = manifest;
+        this.layout = manifest.layout();
+        this.prefix = prefix;
+        this.keys = IntStream.range(0, layout.shards())
+                .mapToObj(shard -> bytes(key(shard)))
+                .toArray(byte[][]::new);
+    }
+
+    Manifest manifest() {
+        return manifest;
+    }
+
+    int bytesEach() {
+        return (HEADER_WORDS + layout.words()) * Long.BYTES;
+    }
+
+    /** Asks for a key's words and their proof in one command, whose reply {@link #holds} and {@link #stampOf} read. */
+    RedisFuture<List<Long>> read(RedisClusterAsyncCommands<byte[], byte[]> commands, long hash) {
+        CommandArgs<byte[], byte[]> fields = header(layout.shardOf(hash));
+        layout.forEachProbe(hash, (word, mask) -> field(fields, HEADER_WORDS + word));
+        return send(commands, fields);
+    }
+
+    boolean holds(List<Long> reply, long hash) {
+        long[] missing = {0};
+        var words = reply.listIterator(2);
+        layout.forEachProbe(hash, (word, mask) -> missing[0] |= mask & ~words.next());
+        return missing[0] == 0;
+    }
+
+    /** Returns 0 for a shard that is not whole. */
+    static long stampOf(List<Long> reply) {
+        return reply.get(1) == 0 ? 0 : reply.get(0);
+    }
+
+    /** Returns the lowest stamp, or 0 unless every shard is whole. */
+    long lowestStamp() {
+        return lowestStamp(connection);
+    }
+
+    long lowestStamp(ManagedConnection over) {
+        RedisClusterAsyncCommands<byte[], byte[]> commands = over.connect();
+        return awaitAll(each().mapToObj(shard -> send(commands, header(shard))).toList()).stream()
+                .mapToLong(Shards::stampOf)
+                .min()
+                .orElse(0);
+    }
+
+    /** Makes the shards, empty, so that they can follow the journal while the table is scanned. */
+    void create() {
+        awaitAll(each().mapToObj(shard -> connection.eval(
+                        CREATE,
+                        List.of(key(shard)),
+                        bytesEach(),
+                        manifest.position().low(),
+                        LIFE.toMillis()))
+                .toList());
+    }
+
+    /** Adds the scan's bits to a shard and marks it whole. Returns false if it is gone. */
+    boolean merge(int shard, long[] words) {
+        ByteBuffer value = ByteBuffer.allocate(bytesEach());
+        value.asLongBuffer().put(1, 1).put(HEADER_WORDS, words);
+        RedisFuture<Long> merged =
+                connection.eval(MERGE, List.of(key(shard), key(shard) + ":scan"), value.array(), LIFE.toMillis());
+        return await(merged, ManagedConnection.PATIENCE.toNanos() * 5) == 1;
+    }
+
+    /**
+     * Tries to advance every stamp to {@code to}, and returns the lowest afterwards, which is 0 if a shard is gone. The
+     * keys must hold all that a shard stamped {@code from} lacks for that.
+     */
+    long advance(Stream<Object> written, long from, long to) {
+        Map<Integer, List<Long>> hashes = written.map(layout::hash).collect(Collectors.groupingBy(layout::shardOf));
+        return Collections.min(awaitAll(each().mapToObj(
+                        shard -> advance(shard, hashes.getOrDefault(shard, List.of()), from, to))
+                .toList()));
+    }
+
+    private RedisFuture<Long> advance(int shard, List<Long> hashes, long from, long to) {
+        List<ByteBuffer> chunks = new ArrayList<>();
+        int chunkBytes = ENTRY_BYTES * Math.min(WORDS_PER_SCRIPT, 8 * hashes.size());
+        chunks.add(ByteBuffer.allocate(chunkBytes));
+        for (long hash : hashes) {
+            layout.forEachProbe(hash, (word, mask) -> {
+                if (!chunks.get(chunks.size() - 1).hasRemaining()) {
+                    chunks.add(ByteBuffer.allocate(chunkBytes));
+                }
+                chunks.get(chunks.size() - 1)
+                        .putInt((HEADER_WORDS + word) * Long.BYTES)
+                        .putLong(mask);
+            });
+        }
+        // Lua's numbers are exact below 2^53.
+        long token = ThreadLocalRandom.current().nextLong(1, 1L << 52);
+        for (int chunk = 0; ; chunk++) {
+            boolean last = chunk == chunks.size() - 1;
+            byte[] words =
+                    Arrays.copyOf(chunks.get(chunk).array(), chunks.get(chunk).position());
+            RedisFuture<Long> outcome = connection.eval(
+                    ADVANCE,
+                    List.of(key(shard)),
+                    from,
+                    to,
+                    chunk == 0 ? 0 : token + chunk - 1,
+                    last ? 0 : token + chunk,
+                    words);
+            if (last) {
+                return outcome;
+            }
+        }
+    }
+
+    /** Judges the whole filter from the start of one shard, since hashing fills all alike. */
+    Measures measure() {
+        int start = HEADER_WORDS * Long.BYTES;
+        long[] sample = new long[Math.min(SAMPLE_WORDS, layout.words())];
+        byte[] bytes =
+                await(connection.connect().getrange(keys[0], start, start + sample.length * (long) Long.BYTES - 1));
+        ByteBuffer.wrap(bytes).asLongBuffer().get(sample, 0, bytes.length / Long.BYTES);
+        double fill = Arrays.stream(sample).map(Long::bitCount).average().orElse(0) / Long.SIZE;
+        return new Measures(
+                layout.keysAt(fill),
+                manifest.capacity(),
+                (long) bytesEach() * layout.shards(),
+                layout.falsePositiveRate(sample),
+                manifest.bias());
+    }
+
+    void expire(Duration after) {
+        awaitAll(each().mapToObj(shard -> connection.connect().pexpire(keys[shard], after))
+                .toList());
+    }
+
+    private IntStream each() {
+        return IntStream.range(0, layout.shards());
+    }
+
+    /** The braces spread the shards over a cluster's slots, and keep a shard's temporary key in its own. */
+    private String key(int shard) {
+        return prefix + '{' + manifest.id() + ':' + shard + '}';
+    }
+
+    private CommandArgs<byte[], byte[]> header(int shard) {
+        CommandArgs<byte[], byte[]> fields = new CommandArgs<>(ByteArrayCodec.INSTANCE).addKey(keys[shard]);
+        field(fields, 0);
+        field(fields, 1);
+        return fields;
+    }
+
+    private static void field(CommandArgs<byte[], byte[]> fields, int word) {
+        fields.add("GET").add("i64").add((long) word * Long.SIZE);
+    }
+
+    private static RedisFuture<List<Long>> send(
+            RedisClusterAsyncCommands<byte[], byte[]> commands, CommandArgs<byte[], byte[]> fields) {
+        return commands.dispatch(Command.BITFIELD_RO, new IntegerListOutput<>(ByteArrayCodec.INSTANCE), fields);
+    }
+}

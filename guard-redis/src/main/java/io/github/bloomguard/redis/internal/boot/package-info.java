@@ -1,0 +1,5 @@
+/** Offers the Redis store to a Spring Boot application. */
+@NullMarked
+package io.github.bloomguard.redis.internal.boot;
+
+import org.jspecify.annotations.NullMarked;
