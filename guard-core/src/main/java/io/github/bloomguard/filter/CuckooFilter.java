@@ -54,7 +54,7 @@ final class CuckooFilter extends HashedDeletingFilter {
     /** A breadth-first tree: two roots, then for each node in turn the other bucket of each of its slots. */
     private final int[] tree = new int[SEARCH];
 
-    private CuckooFilter(CuckooLayout layout, long[] buckets, BloomFilter spill, KeyHasher hasher) {
+    CuckooFilter(CuckooLayout layout, long[] buckets, BloomFilter spill, KeyHasher hasher) {
         super(hasher);
         this.layout = layout;
         this.buckets = buckets;

@@ -6,7 +6,7 @@ import io.github.bloomguard.internal.bits.FilterLimits;
  * How a cuckoo filter divides a 64-bit bucket into slots. A slot has a fingerprint in its low bits, and above them a
  * counter of the adds after the first. An empty slot is zero.
  */
-final class CuckooLayout {
+class CuckooLayout {
     private static final int MIN_SLOTS = 2;
     private static final int MAX_SLOTS = 6;
     private static final int MIN_COUNTER_BITS = 2;
