@@ -190,6 +190,27 @@ abstract class LookupsContract extends PluginFixture {
     }
 
     @Test
+    void textThatIsNoLabelOfAnEnumKeyFailsAsItDoesUnguarded() throws Exception {
+        database.execute(
+                "CREATE TYPE colour AS ENUM ('red', 'green')",
+                "CREATE TABLE paint (shade colour)",
+                "INSERT INTO paint VALUES ('red')");
+        connect("");
+        application.guard(key("paint", "shade"));
+        String sql = "SELECT count(*) FROM paint WHERE shade = ?";
+        parse(List.of(sql));
+        for (String label : List.of("green", "green", "blue", "red")) {
+            assertSame(sql, List.of(label(label)));
+        }
+        assertThat(answered).isOne();
+    }
+
+    /** Binds text so that it can be compared with an enum. */
+    Argument label(String text) {
+        return Argument.of(text);
+    }
+
+    @Test
     void aValueBesideTheKeyThatFailsTheStatement() throws Exception {
         assertValuesBesideTheKeyFailAlike("");
     }

@@ -5,6 +5,7 @@ import static io.github.bloomguard.jdbc.plugin.Queries.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.jdbc.TestDatabase;
+import java.sql.Types;
 import org.junit.jupiter.api.Test;
 
 class PostgresLookupsTest extends LookupsContract {
@@ -13,6 +14,11 @@ class PostgresLookupsTest extends LookupsContract {
     @Override
     TestDatabase createDatabase() {
         return new TestDatabase(postgres().url() + "&prepareThreshold=0");
+    }
+
+    @Override
+    Argument label(String text) {
+        return Argument.of(text, Types.OTHER);
     }
 
     @Test

@@ -108,10 +108,13 @@ public final class TableKey {
 
     /**
      * Tells whether arguments of a type can be compared with one of the columns. A type too vague to tell, such as
-     * {@code Object}, is accepted, and each of its values is judged when it is looked up.
+     * {@code Object}, is accepted, and each of its values is judged when it is looked up. None can with an enum, since
+     * only the database knows which values it would reject.
      */
     public boolean isComparable(int part, Class<?> argumentType) {
-        return types[part].accepts(MethodType.methodType(argumentType).wrap().returnType());
+        return !columns.get(part).isEnum()
+                && types[part].accepts(
+                        MethodType.methodType(argumentType).wrap().returnType());
     }
 
     /** Checks that a table which may have been altered still has these columns, and that they compare as before. */

@@ -93,6 +93,6 @@ final class H2Engine {
             case Value.DATE -> KeyType.INSTANT_DATE;
             default -> null;
         };
-        return new Column(column.getName(), typeName, type);
+        return new Column(column.getName(), typeName, type, valueType == Value.ENUM);
     }
 }

@@ -49,7 +49,8 @@ final class PostgresCatalog {
                        CASE WHEN NOT k.collisdeterministic THEN 'under the non-deterministic collation ' || k.collname
                             WHEN a.attcollation <> 0 AND getdatabaseencoding() <> 'UTF8'
                                  AND pg_encoding_max_length(pg_char_to_encoding(getdatabaseencoding())) > 1
-                            THEN 'in the encoding ' || getdatabaseencoding() END AS loose
+                            THEN 'in the encoding ' || getdatabaseencoding() END AS loose,
+                       t.typtype = 'e' AS is_enum
                 FROM pg_attribute a JOIN pg_type d ON d.oid = a.atttypid
                 JOIN pg_type t ON t.oid = coalesce(nullif(d.typbasetype, 0), d.oid)
                 LEFT JOIN pg_collation k ON k.oid = a.attcollation
@@ -80,7 +81,7 @@ final class PostgresCatalog {
         String loose = row.getString("loose");
         return loose != null
                 ? new Column(name, declared + " " + loose, null)
-                : new Column(name, declared, typeOf(row.getString("base")));
+                : new Column(name, declared, typeOf(row.getString("base")), row.getBoolean("is_enum"));
     }
 
     private static @Nullable KeyType typeOf(String base) {
