@@ -190,7 +190,7 @@
               <compileSourceRoots>
                 <root>${project.build.testSourceDirectory}</root>
                 <root>${shared-tests}/java</root>
-                <root>${project.basedir}/../guard-redis/src/test/java/io/github/bloomguard/redis/internal/boot</root>
+                <root>${project.basedir}/../guard-redis/src/test/java/io/github/bloomguard/redis/autoconfigure</root>
               </compileSourceRoots>
               <!-- guard-spring lints these sources, and Boot 4 deprecates some of what they need on Boot 3.5. -->
               <failOnWarning>false</failOnWarning>

@@ -3,14 +3,21 @@ package io.github.bloomguard;
 import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bloomguard.filter.FilterKind;
 import io.github.bloomguard.internal.FilterGuard;
+import io.github.bloomguard.internal.memory.MemoryFilter;
 import io.github.bloomguard.spi.Comparison;
+import io.github.bloomguard.spi.FilterStore;
+import io.github.bloomguard.spi.GuardContext;
+import io.github.bloomguard.spi.NewFilter;
+import io.github.bloomguard.spi.TableScanner;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -74,6 +81,39 @@ class MaintenanceTest {
             assertThat(guard.rebuild()).failsWithin(Duration.ofSeconds(20));
         }
         assertThat(executor.retrySeconds).containsExactly(1L, 2L, 4L, 8L, 1L, 1L);
+    }
+
+    @Test
+    void aStoreThatFailsAfterTheScanCountsAsAFailedScan() throws Exception {
+        AtomicReference<GuardContext> context = new AtomicReference<>();
+        FilterStore capturing = guard -> {
+            context.set(guard);
+            return new MemoryFilter(guard);
+        };
+        start(table, 10, GuardSettings.DEFAULTS.withStore(capturing));
+        TableScanner scanner = new TableScanner(context.get());
+        NewFilter unpublishable = new NewFilter() {
+            @Override
+            public boolean isWanted() {
+                return true;
+            }
+
+            @Override
+            public void add(List<Object> keys) {}
+
+            @Override
+            public void endPass() {}
+
+            @Override
+            public void publish(long bias) {
+                throw new IllegalStateException("no right to write");
+            }
+
+            @Override
+            public void close() {}
+        };
+        assertThatThrownBy(() -> scanner.build(capacity -> unpublishable)).hasMessage("no right to write");
+        assertThat(scanner.takeFailure()).isTrue();
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.internal.FilterGuard;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -66,6 +67,14 @@ class SnapshotFileTest {
         try (Stream<Path> files = Files.list(folder)) {
             return files.map(file -> file.getFileName().toString()).toList();
         }
+    }
+
+    @Test
+    void opensASnapshotOfVersion1() throws Exception {
+        try (InputStream stored = SnapshotFileTest.class.getResourceAsStream("version-1/test.snapshot")) {
+            Files.copy(stored, file());
+        }
+        assertThat(runLoads()).isTrue();
     }
 
     @Test

@@ -168,6 +168,9 @@ public final class FilterGuard implements Guard {
             boolean untilOnePasses) {
         List<@Nullable Object> canonicals = new ArrayList<>(keys.size());
         keys.forEach(key -> canonicals.add(canonical(key)));
+        if (untilOnePasses && canonicals.contains(null)) {
+            return List.of(unjudged(false));
+        }
         StoredFilter.View view = suspended ? null : filter.view();
         Iterator<Probe> probes = view == null
                 ? Collections.emptyIterator()

@@ -27,13 +27,16 @@ public final class TableScanner {
     private final GuardContext guard;
     private volatile GuardStatus.@Nullable Progress progress;
     private long loggedAt;
+    /** Whether a failure now would waste a scan. */
+    private boolean costly;
+
     private boolean failed;
 
     public TableScanner(GuardContext guard) {
         this.guard = guard;
     }
 
-    /** Tells whether a successor is due. The rest of the capacity is for the writes in the meantime. */
+    /** Tells whether a filter is over 90% full and should be rebuilt. The last 10% takes the writes during the rebuild. */
     public static boolean isCrowded(long keys, long capacity) {
         return keys > capacity / 10 * 9;
     }
@@ -41,9 +44,15 @@ public final class TableScanner {
     /** Builds and publishes a filter, with room to grow. The feed must be attached. */
     public void build(NewFilter.Factory store) throws Exception {
         long estimate = guard.source().estimateKeys();
-        OptionalLong counted = build(store, estimate, estimate, true);
-        if (counted.isPresent()) {
-            build(store, counted.getAsLong(), estimate, false);
+        costly = false;
+        try {
+            OptionalLong counted = build(store, estimate, estimate, true);
+            if (counted.isPresent()) {
+                build(store, counted.getAsLong(), estimate, false);
+            }
+        } catch (Exception e) {
+            failed = costly && !(e instanceof ScanOvertakenException);
+            throw e;
         }
     }
 
@@ -52,7 +61,7 @@ public final class TableScanner {
         return progress;
     }
 
-    /** Returns whether a scan has failed since the last call. Such a failure has cost the database much. */
+    /** Returns whether a build has failed during or after its scan since the last call, which has cost the database much. */
     public boolean takeFailure() {
         boolean was = failed;
         failed = false;
@@ -69,7 +78,10 @@ public final class TableScanner {
                     filter, expected, found -> mayResize && !filter.servesWhenCrowded() && isCrowded(found, capacity));
             boolean resize = mayResize && isCrowded(keys, capacity);
             if (!resize || filter.servesWhenCrowded()) {
+                // A write that the hooks have missed is no fault that lasts, and lookups wait for the next try.
+                costly = false;
                 guard.feed().verify();
+                costly = true;
                 filter.publish(Math.min(0, estimate - keys));
             }
             return resize ? OptionalLong.of(keys) : OptionalLong.empty();
@@ -80,19 +92,17 @@ public final class TableScanner {
     private long fill(NewFilter filter, long expected, LongPredicate tooMany) throws Exception {
         progress = new GuardStatus.Progress(0, expected * filter.passes());
         loggedAt = System.nanoTime();
+        costly = true;
         try {
-            long scanned = 0;
+            long found = 0;
             for (int pass = 0; pass < filter.passes(); pass++) {
-                scanned = scan(filter);
-                if (tooMany.test(scanned)) {
-                    return scanned;
+                found = scan(filter);
+                if (tooMany.test(found)) {
+                    return found;
                 }
                 filter.endPass();
             }
-            return filter.keys(scanned);
-        } catch (Exception e) {
-            failed = !(e instanceof ScanOvertakenException);
-            throw e;
+            return filter.keys(found);
         } finally {
             progress = null;
         }

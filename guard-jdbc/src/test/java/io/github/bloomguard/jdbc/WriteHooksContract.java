@@ -63,6 +63,16 @@ public abstract class WriteHooksContract {
         return TestDatabase.warm(database.instance(), "product", "sku");
     }
 
+    /** Snapshots and filters in Redis are kept under this text, so a change to it would cost every user a scan. */
+    @Test
+    void aKeysEncodingIsSpelledAsItWasStored() throws Exception {
+        database.execute("CREATE TABLE odd (\"a\"\"b\" int, \"C\" varchar(9))");
+        assertThat(database.internals()
+                        .resolve("odd", List.of("\"a\"\"b\"", "\"C\""))
+                        .encoding())
+                .isEqualTo("keys 1 [NUMBER, TEXT] \"a\"\"b\", \"C\"");
+    }
+
     @Test
     void warmsFromTheTable() throws Exception {
         Guard guard = skuGuard();

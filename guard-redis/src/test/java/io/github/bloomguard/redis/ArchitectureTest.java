@@ -14,18 +14,18 @@ import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final String BOOT = "io.github.bloomguard.redis.internal.boot";
+    private static final String BOOT = "io.github.bloomguard.redis.autoconfigure";
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("io.github.bloomguard.redis");
 
     @Test
-    void onlyTheStoreIsPublicOutsideInternal() {
+    void onlyTheStoreAndItsAutoConfigurationArePublicOutsideInternal() {
         assertThat(SOURCE.stream()
                         .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
                         .filter(type -> !type.getPackageName().contains(".internal"))
                         .map(JavaClass::getSimpleName))
-                .containsExactly("RedisStore");
+                .containsExactlyInAnyOrder("RedisStore", "RedisStoreAutoConfiguration");
     }
 
     @Test

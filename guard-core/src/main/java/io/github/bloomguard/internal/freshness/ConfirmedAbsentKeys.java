@@ -23,7 +23,7 @@ public final class ConfirmedAbsentKeys {
 
     /*
      * A key that finds nothing becomes a suspect. If it finds nothing again, the table is asked, and a suspect that no row
-     * equals is absent from then on. A write removes all suspects with its canonical key, settled or not, so a probe
+     * equals is absent from then on. A write removes all suspects with its canonical key, confirmed or not, so a probe
      * that a write overtakes marks an object which nobody can reach any more.
      *
      * That covers writes reported after the suspect was listed. One reported before may be uncommitted, so the suspect
@@ -113,7 +113,7 @@ public final class ConfirmedAbsentKeys {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } catch (Exception unsettled) {
+        } catch (Exception unconfirmed) {
             // The key keeps going through. The message is not logged, since it may quote the key.
         }
     }

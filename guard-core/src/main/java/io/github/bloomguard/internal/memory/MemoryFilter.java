@@ -58,6 +58,8 @@ public final class MemoryFilter implements StoredFilter, StoredFilter.View {
         guard.attachFeed();
         boolean loaded = loadSnapshot();
         if (!loaded) {
+            // A snapshot that the journal could not bring up to date has ended its reading.
+            guard.attachFeed();
             scanner.build(Building::new);
         }
         Generation built = generations.serving();
@@ -131,9 +133,12 @@ public final class MemoryFilter implements StoredFilter, StoredFilter.View {
 
     /** Returns false unless this is the first build, and the journal can bring a snapshot up to date. */
     private boolean loadSnapshot() {
-        Generation loaded = snapshots == null || snapshotTried ? null : snapshots.load(feed);
+        if (snapshots == null || snapshotTried) {
+            return false;
+        }
         snapshotTried = true;
-        if (snapshots == null || loaded == null) {
+        Generation loaded = snapshots.load(feed);
+        if (loaded == null) {
             return false;
         }
         loaded.pendingDeletes().apply();

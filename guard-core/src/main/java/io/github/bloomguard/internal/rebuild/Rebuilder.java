@@ -134,7 +134,7 @@ public final class Rebuilder implements ChangeFeed.Listener {
         return known != null && comparison != null && known.isAbsent(canonical, key, comparison);
     }
 
-    /** The set is taken before trust is checked, so one that has missed a write is no longer the one that lookups read. */
+    /** Takes the confirmed keys before checking that the filter is trusted: a write missed in between discards that set. */
     public void foundNothing(Object canonical, Object key, Comparison comparison) {
         ConfirmedAbsentKeys known = confirmedAbsent.get();
         if (known == null) {

@@ -34,7 +34,7 @@ final class ShardBuilder {
         this.serve = serve;
     }
 
-    /** It may run late, when keys are already being recorded for another build, and so must leave those alone. */
+    /** Renews the build lock. It can run after this build has ended, so on failure it only sets a flag. */
     void renewLock() {
         if (!registry.renewLock(lockId)) {
             lostLock = true;
@@ -50,7 +50,7 @@ final class ShardBuilder {
         }
     }
 
-    /** Keys reported before the cut were committed before it, and so before every scan. */
+    /** Creates empty shards and starts recording keys for them. A key reported earlier has committed, so the scan sees it. */
     NewFilter begin(long capacity) throws Exception {
         Manifest replaced = registry.current();
         RecentKeys.Segment head = tracked.record();

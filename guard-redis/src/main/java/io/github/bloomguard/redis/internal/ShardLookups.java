@@ -62,7 +62,7 @@ final class ShardLookups {
         return new View(tracked, generation, generation.split());
     }
 
-    /** It keeps the split that it began with, whose head leads to every key that its stamp does not speak for. */
+    /** Keeps the stamp and the recent keys from the start of a lookup, so that a concurrent flush cannot hide a key. */
     private final class View implements StoredFilter.View {
         private final TrackedGenerations tracked;
         private final TrackedGeneration generation;

@@ -2,16 +2,21 @@ package io.github.bloomguard.redis.internal;
 
 import static io.github.bloomguard.redis.internal.Fleet.range;
 import static io.github.bloomguard.redis.internal.Fleet.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.servers.RedisServer;
 import io.github.bloomguard.spi.Position;
 import io.lettuce.core.RedisClient;
+import java.io.IOException;
+import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.core.io.ClassPathResource;
 
 /** The proofs that a shard carries, in states that last too briefly to be caught through a guard. */
 class ShardsTest {
@@ -80,8 +85,28 @@ class ShardsTest {
         assertThat(keys.stream().filter(each -> !holds(each)).count()).isZero();
     }
 
+    /** The resource has one line for each key that release 0.1.0 wrote: its name, and its value in Base64. */
+    @Test
+    void opensAFilterOfLayout1() throws IOException {
+        new ClassPathResource("layout-1.txt", getClass())
+                .getContentAsString(UTF_8)
+                .lines()
+                .map(line -> line.split(" ", 2))
+                .forEach(entry -> ManagedConnection.await(link.connect()
+                        .set(entry[0].getBytes(UTF_8), Base64.getDecoder().decode(entry[1]))));
+        GenerationRegistry registry = new GenerationRegistry(link, "a sku", "origin", 0.001);
+        Manifest stored = registry.current();
+        assertThat(stored)
+                .extracting(Manifest::capacity, Manifest::bias, Manifest::position)
+                .containsExactly(100L, -3L, Position.below("origin", 10));
+        shards = registry.shardsOf(stored);
+        assertThat(shards.lowestStamp()).isEqualTo(20);
+        assertThat(Stream.of(7L, "seven", new UUID(1, 2), 8L).map(this::holds))
+                .containsExactly(true, true, true, false);
+    }
+
     private boolean holds(Object wanted) {
-        long hash = layout.hash(wanted);
+        long hash = shards.manifest().layout().hash(wanted);
         return shards.holds(ManagedConnection.await(shards.read(link.connect(), hash)), hash);
     }
 }

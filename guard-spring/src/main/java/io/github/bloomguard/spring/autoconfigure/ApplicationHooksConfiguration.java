@@ -34,7 +34,7 @@ final class ApplicationHooksConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static BloomWriteAdvisor bloomGuardAnnotatedHook(
+    static BloomWriteAdvisor bloomGuardWriteAdvisor(
             ConfigurableListableBeanFactory beans, ApplicationHooks hooks, Environment environment) {
         return new BloomWriteAdvisor(
                 beans, hooks, environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));

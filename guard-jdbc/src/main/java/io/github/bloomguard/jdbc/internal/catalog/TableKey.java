@@ -17,7 +17,10 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that a guard watches, as found in the catalog. Two are equal if they name the same columns in order, whether or not they ignore case. */
+/**
+ * The columns that a guard watches, as found in the catalog. Two are equal if they name the same columns in order,
+ * whether or not they ignore case.
+ */
 public final class TableKey {
     private final TableName table;
     private final List<Column> columns;

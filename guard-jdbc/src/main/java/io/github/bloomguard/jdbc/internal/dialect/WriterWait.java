@@ -19,7 +19,7 @@ public final class WriterWait<W> {
 
     private final LongSupplier clock;
 
-    /** Patience is spent once for each transaction, not again by every guard and every retry. */
+    /** When each transaction was first seen, so that the time limit does not restart for each guard or retry. */
     private final Map<W, Long> firstSeen = new WeakHashMap<>();
 
     /** The clock gives monotonic nanoseconds. */

@@ -23,7 +23,7 @@ import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 
-/** H2 in this JVM.  */
+/** The dialect of H2, where the database runs in this JVM. */
 public final class H2Dialect implements Dialect {
     private static final long POLL_MS = 50;
 

@@ -3,7 +3,10 @@ package io.github.bloomguard.jdbc.internal.journal;
 import io.github.bloomguard.Transaction;
 import java.util.concurrent.TimeUnit;
 
-/** Tracks until when one journal's filter is known to be current, and when the journal should next be read (synced). Times are monotonic nanoseconds. */
+/**
+ * Tracks until when one journal's filter is known to be current, and when the journal should next be read (synced).
+ * Times are monotonic nanoseconds.
+ */
 public final class LeaseClock {
 
     /*

@@ -63,7 +63,7 @@ public final class GuardedKey {
         return rules;
     }
 
-    /** Returns the one comparison for these columns in upper case, so that all who use it share their settled keys. */
+    /** Returns the one comparison for these columns in upper case, so that all who use it share their confirmed keys. */
     public Comparison comparison(Set<String> upperCased) {
         return comparisons.computeIfAbsent(Set.copyOf(upperCased), comparing);
     }

@@ -25,7 +25,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PreferQueryMode;
 
-/** PostgreSQL 15 and later.  */
+/** The dialect of PostgreSQL 15 and later. */
 public final class PostgresDialect implements Dialect {
     private static final int OLDEST_VERSION = 15;
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** Runs a query and maps each of its rows to a value. */
+/** Runs a query and lists or streams its rows. */
 final class Rows {
     private static final int LONG = 5_000;
 

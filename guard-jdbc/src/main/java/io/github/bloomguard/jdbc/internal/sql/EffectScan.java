@@ -63,10 +63,11 @@ public final class EffectScan {
     }
 
     /**
-     * A text that databases split differently is read once as each of them would, and the greatest effect counts. A
+     * Judges a text without parsing it. In doubt it gives the greater effect.
+     *
+     * <p>A text that databases split differently is read once as each of them would, and the greatest effect counts. A
      * statement that one of them cannot split does not run there.
      */
-    /** Judges a text in one pass, without parsing it. In doubt it gives the greater effect. */
     public static SessionEffect of(String sql) {
         Lexer lexer = new Lexer(sql, Rules.POSTGRES);
         EffectScan first = new EffectScan(lexer);

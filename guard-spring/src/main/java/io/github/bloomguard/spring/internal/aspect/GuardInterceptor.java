@@ -46,7 +46,7 @@ public final class GuardInterceptor implements MethodInterceptor {
 
     private final AtomicLong differences = new AtomicLong();
 
-    /** How the method asks the table, which lets it share the keys that the plugin has settled. Null if not known. */
+    /** How the method asks the table, which lets it share the keys that the plugin has confirmed absent. Null if not known. */
     private volatile @Nullable Comparison comparison;
 
     public GuardInterceptor(

@@ -79,7 +79,9 @@ public final class GuardedMethod {
 
     private static List<GuardedMethod> ofBean(
             String name, Object bean, MethodAdvisor advisor, boolean reachesDatabase) {
-        Advised proxy = advisor.proxyIn(bean);
+        Advised found = advisor.proxyIn(bean);
+        // Plans belong to one target, which a lazy or pooled proxy does not have.
+        Advised proxy = found != null && AopProxyUtils.getSingletonTarget(found) != null ? found : null;
         Object target = proxy == null ? bean : Objects.requireNonNull(AopProxyUtils.getSingletonTarget(proxy));
         if (proxy != null
                 && !proxy.isFrozen()

@@ -57,7 +57,7 @@ final class Probation {
                 plan.source() != QueryDescription.Source.CODE);
         this.silence = silence;
         this.breach = obstacle;
-        QueryResult mapped = plainAdvice && !proofs.hasFurtherArguments() ? plan.absent() : null;
+        QueryResult mapped = plainAdvice && !proofs.hasFurtherArguments() ? plan.queryResult() : null;
         this.result = mapped == null ? null : plan.results().of(mapped);
         this.byMapping = result != null;
     }

@@ -106,7 +106,7 @@ final class WatchedRun implements MethodCall.Watcher {
         return reachedMethod;
     }
 
-    /** Whether it asked in another way or another spelling than the aspect, so that a key settled for one is not for both. */
+    /** Whether it asked in another way or another spelling than the aspect, so that a key confirmed for one is not for both. */
     boolean hasComparedOtherwise() {
         return comparedOtherwise;
     }

@@ -77,7 +77,7 @@ public final class DerivedQuery {
                 dataSource,
                 conditions,
                 QueryDescription.Source.DERIVED,
-                method.absent(tree.isCountProjection(), tree.isExistsProjection()),
+                method.queryResult(tree.isCountProjection(), tree.isExistsProjection()),
                 converts ? "a converter handles one of its arguments, and may reject it" : method.obstacle());
     }
 

@@ -63,7 +63,7 @@ public record RepositoryMethod(
     }
 
     /** What the method's query gives. */
-    QueryResult absent(boolean counts, boolean exists) {
+    QueryResult queryResult(boolean counts, boolean exists) {
         if (counts || exists) {
             return counts ? QueryResult.COUNT : QueryResult.EXISTS;
         }

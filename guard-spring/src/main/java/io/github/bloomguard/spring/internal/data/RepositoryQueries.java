@@ -40,7 +40,7 @@ public final class RepositoryQueries {
                     dataSource,
                     attributes.id(described.keyType(0)),
                     QueryDescription.Source.DERIVED,
-                    described.absent(false, method.getName().equals("existsById")),
+                    described.queryResult(false, method.getName().equals("existsById")),
                     described.obstacle());
         }
         boolean namesKey = !described.declaration().annotation().table().isEmpty();

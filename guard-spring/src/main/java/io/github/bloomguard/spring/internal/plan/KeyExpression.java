@@ -45,6 +45,7 @@ public final class KeyExpression implements KeyPart {
     private static final String RESULT = "result";
 
     private final IntFunction<ResolvableType> parameterTypes;
+    private final boolean forWrite;
     private final boolean hasResult;
     private final SpelExpression expression;
     private final Map<String, Integer> variables = new LinkedHashMap<>();
@@ -57,11 +58,12 @@ public final class KeyExpression implements KeyPart {
      * Parses and checks an expression.
      *
      * @param annotated the method whose parameter names it uses
-     * @param hasResult whether it may use {@code #result}
+     * @param forWrite whether it is a written key, which may use {@code #result} and the members of subclasses
      */
-    public KeyExpression(String text, Method annotated, IntFunction<ResolvableType> parameterTypes, boolean hasResult) {
+    public KeyExpression(String text, Method annotated, IntFunction<ResolvableType> parameterTypes, boolean forWrite) {
+        this.forWrite = forWrite;
         this.parameterTypes = parameterTypes;
-        this.hasResult = hasResult;
+        this.hasResult = forWrite && annotated.getReturnType() != void.class;
         try {
             this.expression = new SpelExpressionParser().parseRaw(text);
         } catch (ParseException | IllegalArgumentException | IllegalStateException e) {
@@ -139,7 +141,12 @@ public final class KeyExpression implements KeyPart {
         if (node instanceof CompoundExpression) {
             ResolvableType current = subject;
             for (int index = 0; index < node.getChildCount(); index++) {
-                current = typeOf(node.getChild(index), current, scope);
+                // A subclass may have what the declared type lacks. Only a property of a parameter itself must be
+                // declared.
+                SpelNode child = node.getChild(index);
+                boolean mayBeSubclass = !Modifier.isFinal(current.toClass().getModifiers())
+                        && (index > 1 || child instanceof MethodReference);
+                current = typeOf(child, forWrite && mayBeSubclass ? UNKNOWN : current, scope);
             }
             return current;
         }
@@ -150,7 +157,8 @@ public final class KeyExpression implements KeyPart {
             return property(subject, property.getName());
         }
         if (node instanceof BeanReference || node instanceof FunctionReference) {
-            throw unresolved(node.toStringAST(), "Use only the method's parameters");
+            throw unresolved(
+                    node.toStringAST(), "Use only the method's parameters" + (hasResult ? " and #" + RESULT : ""));
         }
         if (node instanceof TypeReference) {
             typesRead.add(Object.class);
@@ -193,7 +201,7 @@ public final class KeyExpression implements KeyPart {
         if (index == null) {
             throw unresolved(
                     "#" + name,
-                    "Use one of #" + String.join(", #", variables.keySet())
+                    "Use one of #" + String.join(", #", variables.keySet()) + (hasResult ? ", #" + RESULT : "")
                             + "; names need the -parameters compiler flag");
         }
         typesRead.add(parameterTypes.apply(index).toClass());

@@ -40,7 +40,7 @@ public abstract class MethodAdvisor extends StaticMethodMatcherPointcutAdvisor {
     /** Returns the layer of a bean's proxies that has this advisor, or null. */
     public final @Nullable Advised proxyIn(@Nullable Object bean) {
         for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
-            if (proxy.indexOf(this) >= 0 && AopProxyUtils.getSingletonTarget(proxy) != null) {
+            if (proxy.indexOf(this) >= 0) {
                 return proxy;
             }
         }

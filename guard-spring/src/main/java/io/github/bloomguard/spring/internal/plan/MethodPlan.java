@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * All that can be known about a guarded method before its guard exists.
  *
  * @param obstacle why the aspect can never answer it; null if it may once the method is proved
- * @param absent what its mapping says that it gives for an absent key; null if that must be seen first
+ * @param queryResult what its mapping says that it gives for an absent key; null if that must be seen first
  */
 public record MethodPlan(
         Declaration declaration,
@@ -18,7 +18,7 @@ public record MethodPlan(
         AbsentResults results,
         @Nullable String obstacle,
         QueryDescription.Source source,
-        @Nullable QueryResult absent) {
+        @Nullable QueryResult queryResult) {
 
     /** Whether a framework makes its query, so that nothing can change the key. */
     public boolean derived() {

@@ -69,7 +69,7 @@ public record MethodPlanner(
                 results,
                 obstacle(declaration.method(), returned.toClass(), route, key, query),
                 query == null || declaration.method().isDefault() ? QueryDescription.Source.CODE : query.source(),
-                query == null ? null : query.absent());
+                query == null ? null : query.queryResult());
     }
 
     private @Nullable String obstacle(

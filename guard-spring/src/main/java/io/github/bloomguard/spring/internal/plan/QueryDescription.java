@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dataSource null if it is not known
  * @param conditions the equalities that its name stands for; empty if the declaration must name the key
- * @param absent what a derived query gives when no row matches; null if that must be seen first
+ * @param queryResult what a derived query gives when no row matches; null if that must be seen first
  * @param obstacle why the aspect can never answer it, or null
  */
 public record QueryDescription(
         @Nullable DataSource dataSource,
         List<Condition> conditions,
         Source source,
-        @Nullable QueryResult absent,
+        @Nullable QueryResult queryResult,
         @Nullable String obstacle) {
 
     /** What runs when a method is called. */

@@ -38,7 +38,7 @@ final class WrittenKey {
                         keys.length == 0 ? "#p" + index : keys[index],
                         method,
                         parameter -> ResolvableType.forMethodParameter(method, parameter),
-                        method.getReturnType() != void.class))
+                        true))
                 .toList();
     }
 

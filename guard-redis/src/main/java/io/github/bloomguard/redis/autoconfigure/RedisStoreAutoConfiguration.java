@@ -1,4 +1,4 @@
-package io.github.bloomguard.redis.internal.boot;
+package io.github.bloomguard.redis.autoconfigure;
 
 import io.github.bloomguard.Store;
 import io.github.bloomguard.spi.FilterStore;

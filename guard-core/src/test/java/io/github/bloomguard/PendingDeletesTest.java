@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A key has two rows and loses one, so a removal too many makes it absent. */
-class RemovalsTest {
+class PendingDeletesTest {
     private static final GuardSettings COUNTING = GuardSettings.DEFAULTS.withFilter(FilterKind.COUNTING);
     private static final Long KEY = 3L;
 

@@ -1,4 +1,4 @@
-package io.github.bloomguard.redis.internal.boot;
+package io.github.bloomguard.redis.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -2,7 +2,7 @@ package io.github.bloomguard.spring;
 
 import io.github.bloomguard.servers.PostgresServer;
 
-class PostgresReplayTest extends ReplayContract {
+class PostgresConfirmedAbsentTest extends ConfirmedAbsentContract {
     @Override
     String createDatabase() {
         return PostgresServer.shared().createDatabase();

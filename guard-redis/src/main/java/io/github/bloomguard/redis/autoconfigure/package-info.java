@@ -1,5 +1,5 @@
 /** Offers the Redis store to a Spring Boot application. */
 @NullMarked
-package io.github.bloomguard.redis.internal.boot;
+package io.github.bloomguard.redis.autoconfigure;
 
 import org.jspecify.annotations.NullMarked;

@@ -30,7 +30,7 @@ import org.springframework.transaction.annotation.Transactional;
 
 /** Keys that pass the filter and find nothing. A deleted key is one that surely does. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ReplayContract {
+abstract class ConfirmedAbsentContract {
     private ConfigurableApplicationContext app;
     private String url;
     private JdbcTemplate jdbc;
