@@ -195,7 +195,7 @@ class PostgresTest {
             var transaction = new TransactionTemplate(new DataSourceTransactionManager(dataSource));
             transaction.setReadOnly(true);
             transaction.executeWithoutResult(status -> {
-                assertThat(Items.isStopped(items)).isTrue();
+                assertThat(Items.isStoppedAtStatement(items)).isTrue();
                 new JdbcTemplate(dataSource).update("INSERT INTO item VALUES (2, 'own')");
                 assertThat(items.exists("own")).isTrue();
             });
