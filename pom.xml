@@ -179,7 +179,7 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <!-- Public only so that the packages and modules can reach each other. -->
-              <sourceFileExcludes>**/internal/**/*.java,**/h2/*.java</sourceFileExcludes>
+              <sourceFileExcludes>**/internal/**/*.java,**/autoconfigure/*.java,**/h2/*.java</sourceFileExcludes>
               <notimestamp>true</notimestamp>
               <detectOfflineLinks>false</detectOfflineLinks>
               <legacyMode>true</legacyMode>
