@@ -50,6 +50,6 @@ final class Housekeeping implements AutoCloseable {
     }
 
     private void call(String function) throws SQLException {
-        sessions.call(TIMEOUT_MS, connection -> OwnSessions.execute(connection, "SELECT bloom_guard." + function));
+        sessions.inTransaction(TIMEOUT_MS, connection -> OwnSessions.execute(connection, "SELECT bloom_guard." + function));
     }
 }

@@ -4,17 +4,20 @@ import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 
-/** Runs the guards' statements at READ COMMITTED without leaving any session state, so that PgBouncer can be between. */
+/**
+ * Runs the guards' statements at READ COMMITTED, with time-outs of their own in place of the role's. It leaves no
+ * session state, so that PgBouncer can be between.
+ */
 final class OwnSessions {
-    static final int NO_TIMEOUT = 0;
+    /** The client waits this much longer than the server may take, so that the server's time-out comes first. */
+    private static final int GRACE_MS = 1_000;
 
-    private static final String NOT_READ_COMMITTED = "BG001";
+    private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
 
-    /** The time-outs make the server let go of a client that freezes while it holds a lock. */
-    private static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;"
-            + " SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL tcp_user_timeout = '30s';"
-            + " SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '2s'";
+    /** A standby refuses READ WRITE, and so everything that runs in such a transaction. */
+    private static final String MODE = "ISOLATION LEVEL READ COMMITTED, READ WRITE";
 
     @FunctionalInterface
     interface Work<T> {
@@ -22,40 +25,48 @@ final class OwnSessions {
     }
 
     private final OwnPool pool;
-    private volatile boolean needsTransaction;
 
     OwnSessions(OwnPool pool) {
         this.pool = pool;
     }
 
-    /**
-     * Calls a function of {@code bloom_guard} in one round trip. If the role's default isolation turns out to be another,
-     * which the function says before it does anything, all calls are wrapped in a transaction from then on.
-     */
-    <T> T call(int timeoutMs, Work<T> work) throws SQLException {
-        if (!needsTransaction) {
-            try {
-                return run(timeoutMs, work);
-            } catch (SQLException e) {
-                if (!NOT_READ_COMMITTED.equals(e.getSQLState())) {
-                    throw e;
-                }
-            }
-        }
-        T result = inTransaction(timeoutMs, work);
-        needsTransaction = true;
-        return result;
+    /** Runs one query in a transaction that is sent whole, so that a client that freezes is not left holding a lock. */
+    <T> List<T> query(int timeoutMs, String query, Rows.Reader<T> reader) throws SQLException {
+        return onConnection(
+                timeoutMs + GRACE_MS,
+                connection -> Rows.list(
+                        connection,
+                        "BEGIN " + MODE + "; " + timeouts(connection, timeoutMs) + "; " + query + "; COMMIT",
+                        reader));
     }
 
-    /** A standby refuses READ WRITE, and so all of this. */
+    /** Runs several round trips in one transaction. The time-out is for each statement. */
     <T> T inTransaction(int timeoutMs, Work<T> work) throws SQLException {
-        return run(timeoutMs, connection -> {
+        return onConnection(timeoutMs + GRACE_MS, connection -> {
             connection.setAutoCommit(false);
-            execute(connection, BEGIN);
+            execute(
+                    connection,
+                    "SET TRANSACTION " + MODE + "; " + timeouts(connection, timeoutMs)
+                            + "; SET LOCAL idle_in_transaction_session_timeout = '10s'");
             T result = work.run(connection);
             connection.commit();
             return result;
         });
+    }
+
+    /** Lends a connection in autocommit mode, for work that limits its own waits at the server. */
+    <T> T onConnection(int networkTimeoutMs, Work<T> work) throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            try {
+                connection.setNetworkTimeout(Runnable::run, networkTimeoutMs);
+                return work.run(connection);
+            } catch (SQLException | RuntimeException | Error e) {
+                // A COPY that broke off leaves the driver waiting for the rest of it.
+                pool.refresh();
+                connection.abort(Runnable::run);
+                throw e;
+            }
+        }
     }
 
     /** A plain statement, which the driver never prepares at the server. */
@@ -65,17 +76,11 @@ final class OwnSessions {
         }
     }
 
-    private <T> T run(int timeoutMs, Work<T> work) throws SQLException {
-        try (Connection connection = pool.getConnection()) {
-            try {
-                connection.setNetworkTimeout(Runnable::run, timeoutMs);
-                return work.run(connection);
-            } catch (SQLException | RuntimeException | Error e) {
-                // A COPY that broke off leaves the driver waiting for the rest of it.
-                pool.refresh();
-                connection.abort(Runnable::run);
-                throw e;
-            }
-        }
+    /** The statements that replace the role's time-outs until the transaction ends. */
+    static String timeouts(Connection connection, int statementMs) throws SQLException {
+        return "SET LOCAL statement_timeout = " + statementMs
+                + (connection.getMetaData().getDatabaseMajorVersion() >= FIRST_WITH_TRANSACTION_TIMEOUT
+                        ? "; SET LOCAL transaction_timeout = 0"
+                        : "");
     }
 }

@@ -29,7 +29,7 @@ final class PostgresComparison implements Comparison {
 
     @Override
     public boolean findsRow(Object key) throws SQLException {
-        return sessions.call(TIMEOUT_MS, connection -> {
+        return sessions.inTransaction(TIMEOUT_MS, connection -> {
             try {
                 return findsRow(connection, query.parameters(key));
             } catch (SQLException e) {

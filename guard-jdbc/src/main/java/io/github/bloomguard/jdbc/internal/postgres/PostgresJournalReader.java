@@ -38,7 +38,7 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
         int timeout = timedOut ? LONG_TIMEOUT_MS : TIMEOUT_MS;
         timedOut = false;
         try {
-            sessions.call(timeout, connection -> {
+            sessions.inTransaction(timeout, connection -> {
                 Rows.streamIfLong(
                         connection,
                         query,

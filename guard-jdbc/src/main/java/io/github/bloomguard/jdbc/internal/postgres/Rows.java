@@ -24,10 +24,15 @@ final class Rows {
         T read(ResultSet row) throws SQLException;
     }
 
+    /** Lists the rows of a query, which other statements may precede and follow. */
     static <T> List<T> list(Connection connection, String query, Reader<T> reader) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            ResultSet rows = statement.executeQuery(query);
+            boolean hasRows = statement.execute(query);
+            while (!hasRows && statement.getUpdateCount() >= 0) {
+                hasRows = statement.getMoreResults();
+            }
+            ResultSet rows = statement.getResultSet();
             List<T> all = new ArrayList<>();
             while (rows.next()) {
                 all.add(reader.read(rows));

@@ -67,7 +67,7 @@ final class Watches {
     private Finding inspect(TableKey key, boolean deletes) throws SQLException {
         TableName table = key.tableName();
         try {
-            return sessions.call(TIMEOUT_MS, connection -> {
+            return sessions.inTransaction(TIMEOUT_MS, connection -> {
                 key.requireUnchangedIn(PostgresCatalog.columns(connection, table));
                 if (!isInstalled(connection)) {
                     return new Finding(null, null);
@@ -128,10 +128,10 @@ final class Watches {
     private void install(TableKey key, boolean deletes) throws SQLException {
         long waitMs = Math.max(0, TimeUnit.NANOSECONDS.toMillis(patientUntil - System.nanoTime()));
         try {
-            sessions.inTransaction(OwnSessions.NO_TIMEOUT, connection -> OwnSessions.execute(connection, script()));
+            sessions.inTransaction(120_000, connection -> OwnSessions.execute(connection, script()));
             // Pipelined with its COMMIT, so that a client that freezes is not left holding the table's lock.
-            sessions.call(
-                    OwnSessions.NO_TIMEOUT,
+            sessions.inTransaction(
+                    120_000,
                     connection -> OwnSessions.execute(
                             connection,
                             (connection.getAutoCommit() ? "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; " : "")
