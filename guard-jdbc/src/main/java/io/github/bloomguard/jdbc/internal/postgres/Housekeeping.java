@@ -50,6 +50,7 @@ final class Housekeeping implements AutoCloseable {
     }
 
     private void call(String function) throws SQLException {
-        sessions.inTransaction(TIMEOUT_MS, connection -> OwnSessions.execute(connection, "SELECT bloom_guard." + function));
+        sessions.inTransaction(
+                TIMEOUT_MS, connection -> OwnSessions.execute(connection, "SELECT bloom_guard." + function));
     }
 }
