@@ -46,6 +46,9 @@ public abstract class WriteHooksContract {
 
     protected abstract TestDatabase createDatabase() throws Exception;
 
+    /** Does what the database's administrator must, once hooks are installed, for open transactions to be answered. */
+    protected void allowLeases() {}
+
     @BeforeEach
     void createProducts() throws Exception {
         database = createDatabase();
@@ -180,8 +183,10 @@ public abstract class WriteHooksContract {
     void aTransactionSeesItsOwnWrite() throws Exception {
         JdbcGuards instance = database.instance();
         Guard guard = TestDatabase.warm(instance, "product", "sku");
+        allowLeases();
         Connection caller = database.begin();
-        soon().pollInterval(Duration.ofMillis(1))
+        soon().pollInSameThread()
+                .pollInterval(Duration.ofMillis(1))
                 .until(() -> guard.check("mine", () -> instance.transactionOf(caller)) == Verdict.ABSENT);
         TestDatabase.execute(caller, "INSERT INTO product (sku) VALUES ('mine')");
         for (int lookup = 0; lookup < 30; lookup++) {

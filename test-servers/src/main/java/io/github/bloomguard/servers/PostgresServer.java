@@ -90,6 +90,11 @@ public final class PostgresServer implements AutoCloseable {
         return url(name, APP);
     }
 
+    /** Does what a guard's log asks of a superuser, in a database that has schema {@code bloom_guard}. */
+    public void allowLeases(String jdbcUrl) {
+        execute(adminUrl(jdbcUrl), "DO $$ BEGIN EXECUTE bloom_guard.event_triggers_sql(); END $$");
+    }
+
     /** Returns a JDBC URL that carries the user. Further parameters follow an ampersand. */
     public String url(String database, String user) {
         return url(port(), database, user);
@@ -168,7 +173,11 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     private void execute(String sql) {
-        try (Connection connection = DriverManager.getConnection(url("postgres", ADMIN));
+        execute(url("postgres", ADMIN), sql);
+    }
+
+    private static void execute(String url, String sql) {
+        try (Connection connection = DriverManager.getConnection(url);
                 Statement statement = connection.createStatement()) {
             statement.execute(sql);
         } catch (SQLException e) {

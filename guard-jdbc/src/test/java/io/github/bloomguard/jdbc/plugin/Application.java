@@ -15,6 +15,7 @@ import io.github.bloomguard.internal.FilterGuard;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.KeyColumns;
 import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.servers.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,6 +44,9 @@ final class Application {
         this.guards = owner.instance(pool);
         this.guard = (FilterGuard) guard(guards.resolve("product", List.of("sku")));
         this.dataSource = guards.dataSource();
+        if (owner.url().startsWith("jdbc:postgresql:")) {
+            PostgresServer.shared().allowLeases(owner.url());
+        }
     }
 
     /** Its filter is so wide that no key of a test passes it by chance. */

@@ -10,7 +10,11 @@ public final class Daemons {
     private Daemons() {}
 
     public static ScheduledExecutorService start(String job) {
-        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, task -> {
+        return start(job, 1);
+    }
+
+    public static ScheduledExecutorService start(String job, int threads) {
+        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(threads, task -> {
             Thread thread = new Thread(task, "bloom-guard-" + job);
             thread.setDaemon(true);
             return thread;

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.dialect;
 
+import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Catalog;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.spi.ChangeFeed;
@@ -7,6 +8,7 @@ import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spi.KeySource;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.LongSupplier;
 
 /** All that differs between databases, for one pool. It owns the connections that its guards use. */
 public interface Dialect extends Catalog, AutoCloseable {
@@ -33,8 +35,12 @@ public interface Dialect extends Catalog, AutoCloseable {
 
     Comparison comparison(KeyQuery query);
 
-    /** Returns the key's write hooks, which report deletes only if asked to. */
-    ChangeFeed feed(TableKey key, boolean deletes);
+    /**
+     * Returns the key's write hooks, which report deletes only if the settings' filter needs them.
+     *
+     * @param ownCommits counts this instance's commits that may have written, which no staleness may hide
+     */
+    ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits);
 
     @Override
     void close();

@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.h2;
 
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
@@ -132,7 +134,8 @@ public final class H2Dialect implements Dialect {
     }
 
     @Override
-    public ChangeFeed feed(TableKey key, boolean deletes) {
+    public ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits) {
+        boolean deletes = settings.filter().deletes();
         H2Feed feed = new H2Feed(key, triggers, writers, deletes ? new DeleteJournal(pool, key.schema()) : null);
         if (deletes) {
             var unused = polls.scheduleWithFixedDelay(feed::poll, POLL_MS, POLL_MS, TimeUnit.MILLISECONDS);

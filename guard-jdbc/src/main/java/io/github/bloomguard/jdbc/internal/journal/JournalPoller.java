@@ -2,7 +2,6 @@ package io.github.bloomguard.jdbc.internal.journal;
 
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -11,56 +10,58 @@ import io.github.bloomguard.jdbc.internal.dialect.Daemons;
 import io.github.bloomguard.spi.Freshness;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the new keys of all journals of a data source. Such a read is a sync: one round trip, which all waiting lookups
- * share.
+ * Reads the new keys of all journals of a data source. Such a read is a sync. Quick syncs go one at a time, each a round
+ * trip that all waiting lookups share. Heartbeats and backlogs go beside them, so that no guard waits for another's.
  */
 public final class JournalPoller<J extends Journal> implements AutoCloseable {
+    /** One thread sends the quick syncs, and the others those in the background. */
+    public static final int THREADS = 3;
+
     private static final System.Logger LOG = System.getLogger(JournalPoller.class.getName());
 
     /** How long a lookup waits for a sync before it goes through. */
     private static final long LATE = MILLISECONDS.toNanos(250);
 
-    /** A sync that served a crowd pauses before the next, so that a flood costs few statements. One caller never waits. */
-    private static final long PAUSE_PER_LOOKUP = MICROSECONDS.toNanos(250);
+    private static final int MAX_JOURNALS_A_SYNC = 200;
 
-    private static final long MAX_PAUSE = MILLISECONDS.toNanos(5);
     private final JournalReader<J> reader;
     private final LongSupplier clock;
-    private final ExecutorService thread;
+    private final ExecutorService threads;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition demand = lock.newCondition();
     private final Condition synced = lock.newCondition();
 
     // Under the lock.
     private final List<J> journals = new ArrayList<>();
+    private final Pacing pacing;
     private boolean closed;
     private boolean inFlight;
+    private int inBackground;
+    private int firstInLine;
     private long sentAt;
-    private long pause;
-    private long notBefore;
     private @Nullable Throwable failure;
 
     /**
      * Starts syncing.
      *
      * @param clock gives monotonic nanoseconds
-     * @param thread runs the syncs, and is stopped with this poller
+     * @param threads has {@link #THREADS} of them, and is stopped with this poller
      */
-    public JournalPoller(JournalReader<J> reader, LongSupplier clock, ExecutorService thread) {
+    public JournalPoller(JournalReader<J> reader, LongSupplier clock, ExecutorService threads) {
         this.reader = reader;
         this.clock = clock;
-        this.thread = thread;
-        this.notBefore = clock.getAsLong();
-        thread.execute(this::run);
+        this.threads = threads;
+        this.pacing = new Pacing(clock.getAsLong());
+        threads.execute(this::run);
     }
 
     /** Syncs a journal until it ends. */
@@ -76,32 +77,33 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         }
     }
 
-    /** Waits until a sync covers a lookup. Returns {@link Freshness#CURRENT} if one does, and otherwise why none will. */
+    /** Waits until a sync covers a lookup, if it may. Returns {@link Freshness#CURRENT} if one does, and otherwise why not. */
     public Freshness awaitCover(J journal, long began, Transaction transaction) {
-        LeaseClock leases = journal.leases();
-        boolean wanting = false;
+        SyncClock syncs = journal.clock();
+        boolean recorded = false;
         lock.lock();
         try {
             while (!journal.hasEnded() && !closed) {
-                if (leases.covers(began, transaction)) {
+                if (syncs.covers(began, transaction)) {
                     return Freshness.CURRENT;
                 }
                 long now = clock.getAsLong();
-                long left = LATE - Math.max(now - began, inFlight ? now - sentAt : 0);
-                if (left <= 0 || leases.isFailing()) {
+                long late =
+                        Math.max(now - began, syncs.isPending() ? now - syncs.sentAt() : inFlight ? now - sentAt : 0);
+                if (late >= LATE || syncs.isFailing()) {
                     return Freshness.NO_SYNC;
                 }
-                boolean open = transaction == Transaction.OPEN;
-                if (!wanting && (!open || leases.mayLease(now))) {
-                    wanting = true;
-                    leases.want(began, transaction);
-                    demand.signal();
+                if (!recorded) {
+                    recorded = true;
+                    boolean waits = syncs.missed(began, transaction);
+                    if (syncs.nanosUntilQuickSync(now) <= 0) {
+                        demand.signal();
+                    }
+                    if (!waits) {
+                        return transaction == Transaction.OPEN ? Freshness.NO_LEASE : Freshness.NO_SYNC;
+                    }
                 }
-                if (open) {
-                    // It may hold locks, so it does not wait. The lease is for the lookups that follow.
-                    return Freshness.NO_LEASE;
-                }
-                synced.awaitNanos(left);
+                synced.awaitNanos(LATE - late);
             }
             return Freshness.NOT_READY;
         } catch (InterruptedException e) {
@@ -118,15 +120,15 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         long left = SECONDS.toNanos(10);
         lock.lock();
         try {
-            journal.leases().want(began, Transaction.NONE);
+            journal.clock().want(false);
             demand.signal();
-            while (!journal.hasEnded() && !journal.leases().hasSyncedSince(began)) {
+            while (!journal.hasEnded() && !journal.clock().hasSyncedSince(began)) {
                 if (left <= 0 || closed) {
                     throw new SQLException("The journal cannot be read", failure);
                 }
                 left = synced.awaitNanos(left);
-                if (!journal.leases().hasSyncedSince(began)) {
-                    journal.leases().want(clock.getAsLong(), Transaction.NONE);
+                if (!journal.clock().hasSyncedSince(began) && !journal.clock().isPending()) {
+                    journal.clock().want(false);
                     demand.signal();
                 }
             }
@@ -145,7 +147,7 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         } finally {
             lock.unlock();
         }
-        Daemons.stop(thread);
+        Daemons.stop(threads);
     }
 
     private void run() {
@@ -158,7 +160,7 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         }
     }
 
-    /** Waits until a sync is due, and returns false once closed. */
+    /** Waits until a quick sync is due, and returns false once closed. */
     private boolean awaitDue() throws InterruptedException {
         lock.lock();
         try {
@@ -171,75 +173,113 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         }
     }
 
-    /** Sends one sync if one is due now, and returns whether it has. */
+    /** Sends one quick sync if one is due now, and returns whether it has. */
     boolean syncIfDue() {
-        List<J> round;
+        List<J> round = new ArrayList<>(1);
+        int served;
         lock.lock();
         try {
-            round = review() > 0 ? List.of() : send(clock.getAsLong());
+            if (review() > 0) {
+                return false;
+            }
+            served = send(round, clock.getAsLong());
         } finally {
             lock.unlock();
         }
-        if (!round.isEmpty()) {
-            sync(round);
-        }
-        return !round.isEmpty();
+        sync(round, () -> {
+            long now = clock.getAsLong();
+            inFlight = false;
+            pacing.synced(served + waiting(), now - sentAt, now);
+        });
+        return true;
     }
 
-    /** Lets go of ended journals and stopped leases. Returns 0 if a sync is due, else how long to wait before looking again. */
+    /**
+     * Lets go of ended journals and stopped leases, and starts the background syncs that are due. Returns 0 if a quick one
+     * is due, else how long to wait before looking again.
+     */
     private long review() {
         journals.removeIf(Journal::hasEnded);
         long now = clock.getAsLong();
-        long due = Long.MAX_VALUE;
-        long review = Long.MAX_VALUE;
+        long due = SyncClock.NEVER;
+        long review = SyncClock.NEVER;
         for (J journal : journals) {
-            if (journal.leases().takeRelease(now)) {
+            SyncClock syncs = journal.clock();
+            if (syncs.takeRelease(now)) {
                 reader.release(journal);
             }
-            due = Math.min(due, journal.leases().nanosUntilDue(now));
-            review = Math.min(review, journal.leases().nanosUntilReview(now));
+            // A heartbeat leaves a thread free for a backlog.
+            boolean hasThread = inBackground < (syncs.isPending() ? THREADS - 1 : 1) && !closed;
+            long background = hasThread ? syncs.nanosUntilBackgroundSync(now, journals.size()) : SyncClock.NEVER;
+            if (background <= 0) {
+                sendInBackground(journal, now);
+            } else {
+                due = Math.min(due, syncs.nanosUntilQuickSync(now));
+                review = Math.min(review, Math.min(background, syncs.nanosUntilReview(now)));
+            }
         }
-        return due <= 0 && notBefore - now <= 0 ? 0 : Math.max(1, Math.max(review, notBefore - now));
+        return Math.max(0, due > 0 ? Math.max(1, Math.min(due, review)) : pacing.nanosLeft(waiting(), now));
     }
 
-    private List<J> send(long now) {
-        List<J> round = journals.stream()
-                .filter(journal -> journal.leases().isNearlyDue(now))
-                .toList();
-        int served = 0;
-        for (J journal : round) {
-            served += journal.leases().send(now);
+    private int waiting() {
+        int waiting = 0;
+        for (J journal : journals) {
+            waiting += journal.clock().waiting();
         }
-        pause = Math.min(MAX_PAUSE, Math.max(0, served - 1) * PAUSE_PER_LOOKUP);
+        return waiting;
+    }
+
+    /** Fills a round with the journals that are due or nearly so, and returns the lookups that wait for them. */
+    private int send(List<J> round, long now) {
+        int served = 0;
+        for (int seen = 0; seen < journals.size() && round.size() < MAX_JOURNALS_A_SYNC; seen++) {
+            firstInLine = (firstInLine + 1) % journals.size();
+            J journal = journals.get(firstInLine);
+            if (journal.clock().nanosUntilQuickSync(now) <= journal.clock().slack()) {
+                round.add(journal);
+                served += journal.clock().send(false, now);
+            }
+        }
         sentAt = now;
         inFlight = true;
-        return round;
+        return served;
     }
 
-    private void sync(List<J> round) {
+    private void sendInBackground(J journal, long now) {
+        journal.clock().send(true, now);
+        inBackground++;
+        threads.execute(() -> sync(List.of(journal), () -> {
+            inBackground--;
+            demand.signal();
+        }));
+    }
+
+    /** Reads the journals, then publishes the outcomes and runs {@code afterwards} under the lock. */
+    private void sync(List<J> round, Runnable afterwards) {
+        List<SyncOutcome> outcomes;
+        Throwable failed = null;
         try {
-            finish(reader.read(round), null);
+            outcomes = reader.read(round);
         } catch (SQLException | RuntimeException | Error e) {
-            finish(now -> round.forEach(journal -> journal.leases().failed(now)), e);
+            outcomes = Collections.nCopies(round.size(), SyncOutcome.FAILED);
+            failed = e;
         }
-    }
-
-    private void finish(LongConsumer outcome, @Nullable Throwable failed) {
         boolean changed;
         lock.lock();
         try {
             long now = clock.getAsLong();
-            outcome.accept(now);
+            for (int each = 0; each < round.size(); each++) {
+                round.get(each).clock().finish(outcomes.get(each), now);
+            }
             changed = !closed && (failed == null) != (failure == null);
             failure = failed;
-            inFlight = false;
-            notBefore = now + pause;
+            afterwards.run();
             synced.signalAll();
         } finally {
             lock.unlock();
         }
         if (changed && failed != null) {
-            LOG.log(WARNING, () -> "The journal cannot be read, so lookups go through until it can: " + failed);
+            LOG.log(WARNING, "The journal cannot be read, so lookups go through until it can: " + failed);
         } else if (changed) {
             LOG.log(INFO, "The journal can be read again");
         }

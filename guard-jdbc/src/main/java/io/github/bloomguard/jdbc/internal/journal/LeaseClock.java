@@ -3,167 +3,155 @@ package io.github.bloomguard.jdbc.internal.journal;
 import io.github.bloomguard.Transaction;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Tracks until when one journal's filter is known to be current, and when the journal should next be read (synced).
- * Times are monotonic nanoseconds.
- */
-public final class LeaseClock {
-
+/** The clock of a guard that is never wrong: a lookup is covered by a sync that was sent after it began, or by a lease. */
+public final class LeaseClock extends SyncClock {
     /*
      * A lookup may answer "absent" only if it began no later than sent + lease, where sent is when the latest applied
      * sync was sent and lease is what it was granted, often 0. A granted lease also proves that the caller's own
      * transaction has written no key: it would have held the journal's lock, or slept until the lease was over. So an
      * open transaction is covered by granted leases alone.
      *
-     * Everything else here only decides what is worth asking for, and cannot make an answer wrong. covers and isFailing
-     * need no lock; all other methods run under the JournalPoller's lock.
+     * Everything else here only decides what is worth asking for, and cannot make an answer wrong.
      */
 
     /** A table is quiet, and worth a lease, once it has gone this long without a write. */
     private static final long QUIET = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** An idle guard still syncs, to stay ahead of pruning and to notice a broken watch. */
-    private static final long HEARTBEAT = TimeUnit.MILLISECONDS.toNanos(3_000);
+    /** Clearing the writers' flag costs several syncs, so it waits until leases have surely stopped. */
+    private static final long RELEASE = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long RETRY = TimeUnit.MILLISECONDS.toNanos(250);
+    /** How often to find out whether a database that grants no leases has begun to. */
+    private static final long NO_LEASES = TimeUnit.SECONDS.toNanos(3);
+
+    /** How often to measure a round trip again that took longer than a lease, if nothing else sends a sync. */
+    private static final long SLOW_ROUND_TRIP = TimeUnit.SECONDS.toNanos(1);
 
     /** A lease is renewed ahead of time if it has answered this many lookups. */
-    private static final int WORTH_RENEWING = 2;
+    private static final int WORTH_RENEWING = 4;
 
     private final long lease;
     private volatile long currentUntil;
     private volatile long leasedUntil;
     private volatile int hits;
-    private volatile boolean failing;
 
-    private long sentAt;
-    private long roundTrip;
-    private long demandSentAt;
-    private long busyUntil;
+    private long askAgainAt;
+    private long refusalPause;
     private boolean asked;
     private boolean leased;
     private boolean unreleased;
+    private long missedAt;
 
-    private int waiting;
-    private boolean wanted;
-    private long wantedAt;
-    private boolean leaseWanted;
+    /** A moving average of the time between lookups. */
+    private long gap;
 
     public LeaseClock(int leaseMs, long now) {
-        this.lease = TimeUnit.MILLISECONDS.toNanos(leaseMs);
-        this.sentAt = now;
-        long longAgo = now - HEARTBEAT;
-        this.currentUntil = longAgo;
-        this.leasedUntil = longAgo;
-        this.demandSentAt = longAgo;
-        this.busyUntil = longAgo;
+        super(now);
+        lease = TimeUnit.MILLISECONDS.toNanos(leaseMs);
+        currentUntil = now - LONG_AGO;
+        leasedUntil = currentUntil;
+        askAgainAt = currentUntil;
+        missedAt = currentUntil;
+        gap = 2 * lease;
     }
 
+    @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // A lost hit costs a renewal at most.
     public boolean covers(long began, Transaction transaction) {
         if (began - (transaction == Transaction.OPEN ? leasedUntil : currentUntil) > 0) {
             return false;
         }
-        if (hits < WORTH_RENEWING) {
+        if (hits < WORTH_RENEWING && began - missedAt > 0) {
             hits++;
         }
         return true;
     }
 
-    /** Whether a sync sent at this time or later has been applied. */
-    boolean hasSyncedSince(long time) {
-        return currentUntil - (leased ? lease : 0) - time >= 0;
-    }
-
-    public boolean isFailing() {
-        return failing;
-    }
-
-    boolean mayLease(long now) {
-        return lease > 0 && now - busyUntil >= 0;
-    }
-
-    /** Records a lookup that will wait for a sync, or one in an open transaction that had no lease. */
-    void want(long began, Transaction transaction) {
-        wantedAt = wanted && wantedAt - began > 0 ? wantedAt : began;
-        wanted = true;
-        waiting += transaction == Transaction.OPEN ? 0 : 1;
-        leaseWanted |= transaction == Transaction.OPEN;
-    }
-
-    long nanosUntilDue(long now) {
-        long delay =
-                failing ? RETRY : wanted ? 0 : leased && hits >= WORTH_RENEWING ? lease - renewalLead() : HEARTBEAT;
-        return sentAt + delay - now;
-    }
-
-    /** A lapse only makes lookups wait for the sync, so a lease is renewed as late as a few round trips allow. */
-    private long renewalLead() {
-        return Math.min(lease / 4, Math.max(lease / 10, 3 * roundTrip));
-    }
-
-    /** When to look again, since lookups under a lease make a renewal due without telling anyone. */
-    long nanosUntilReview(long now) {
-        long leaseLeft = leasedUntil - now;
-        long due = nanosUntilDue(now);
-        if (leaseLeft > 0) {
-            return Math.min(due, Math.max(leaseLeft - renewalLead(), lease / 10));
-        }
-        return unreleased ? Math.min(due, leaseLeft + QUIET) : due;
-    }
-
-    /** Whether this would soon need a sync of its own, and so should join one that is being sent. */
-    boolean isNearlyDue(long now) {
-        return nanosUntilDue(now) < HEARTBEAT / 2;
-    }
-
-    /** Starts a sync, and returns the lookups that wait for it. */
-    int send(long now) {
-        boolean arriving = (leased && hits >= WORTH_RENEWING) || waiting > 1 || (wanted && now - demandSentAt < lease);
-        asked = mayLease(now) && (leaseWanted || (arriving && roundTrip < lease));
-        demandSentAt = wanted ? now : demandSentAt;
-        sentAt = now;
-        int served = waiting;
-        waiting = 0;
-        hits = 0;
-        wanted = false;
-        leaseWanted = false;
-        return served;
-    }
-
+    @Override
     public boolean asksForLease() {
         return asked;
     }
 
-    /** Publishes the new bound. The sync's keys must be in the filter by now. */
-    public void applied(boolean granted, boolean sawKeys, long now) {
-        roundTrip = now - sentAt;
-        failing = false;
-        leased = granted;
-        currentUntil = granted ? sentAt + lease : sentAt;
-        if (granted) {
-            leasedUntil = currentUntil;
+    /** An open transaction may hold locks, so it does not wait. The lease that it asks for is for the lookups that follow. */
+    @Override
+    boolean missed(long began, Transaction transaction) {
+        if (began - missedAt > 0) {
+            long sinceKnown = began - (leasedUntil - missedAt > 0 && hits > 0 ? leasedUntil : missedAt);
+            gap += (Math.max(0, Math.min(sinceKnown, 3 * lease)) - gap) / 4;
+            missedAt = began;
+        }
+        boolean waits = transaction != Transaction.OPEN;
+        if (waits || (isInDemand(began) && (roundTrip() < lease || began - sentAt() > SLOW_ROUND_TRIP))) {
+            want(waits);
+        }
+        return waits;
+    }
+
+    /** A lease costs less than a second sync, so it pays if one more lookup is likely while it lasts. */
+    private boolean isInDemand(long now) {
+        return now - askAgainAt >= 0 && (gap < lease || isInUse());
+    }
+
+    private boolean isInUse() {
+        return leased && hits >= WORTH_RENEWING;
+    }
+
+    @Override
+    long nanosUntilRenewal(long now) {
+        return isInUse() && now - askAgainAt >= 0 ? leasedUntil - renewalLead() - now : NEVER;
+    }
+
+    /** A lapse only makes lookups wait for the sync, so a lease is renewed as late as a few round trips allow. */
+    private long renewalLead() {
+        return Math.min(lease / 4, Math.max(lease / 10, 3 * roundTrip()));
+    }
+
+    @Override
+    long slack() {
+        return lease / 4;
+    }
+
+    @Override
+    long nanosUntilReview(long now) {
+        long leaseLeft = leasedUntil - now;
+        if (leaseLeft > 0) {
+            return Math.max(leaseLeft - renewalLead(), lease / 10);
+        }
+        return unreleased ? leaseLeft + RELEASE : NEVER;
+    }
+
+    @Override
+    void sending(long now) {
+        boolean forLookups = isInUse() || (request() == SyncRequest.QUICK && now - missedAt < QUIET + lease);
+        asked = forLookups && request() != SyncRequest.BACKLOG && isInDemand(now) && roundTrip() < lease;
+        leased = false;
+        hits = 0;
+    }
+
+    @Override
+    void synced(SyncOutcome outcome, long now) {
+        leased = outcome == SyncOutcome.LEASED;
+        if (leased) {
+            leasedUntil = sentAt() + lease;
             unreleased = true;
+            refusalPause = 0;
+        } else if (outcome == SyncOutcome.NO_LEASES) {
+            askAgainAt = now + NO_LEASES;
+        } else if (outcome == SyncOutcome.WRITTEN) {
+            askAgainAt = askAgainAt - now > QUIET ? askAgainAt : now + QUIET;
+        } else if (asked) {
+            // It may only be a writer of another table that waits for a lease of its own.
+            refusalPause = Math.min(QUIET, Math.max(lease, 2 * refusalPause));
+            askAgainAt = now + refusalPause;
         }
-        if (sawKeys || (asked && !granted)) {
-            busyUntil = now + QUIET;
-        }
-        if (wanted && wantedAt - currentUntil <= 0) {
-            // The lease covers those who came while it was on its way.
-            wanted = false;
-            leaseWanted = false;
-            waiting = 0;
+        currentUntil = leased ? leasedUntil : sentAt();
+        if (leased && missedAt - leasedUntil <= 0) {
+            satisfied();
         }
     }
 
-    public void failed(long now) {
-        failing = true;
-        sentAt = now;
-    }
-
-    /** Returns true once, when leases have stopped for long enough that the writers' flag should be cleared. */
+    @Override
     boolean takeRelease(long now) {
-        boolean due = unreleased && now - leasedUntil >= QUIET;
+        boolean due = unreleased && now - leasedUntil >= RELEASE;
         unreleased &= !due;
         return due;
     }

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
+import java.util.concurrent.atomic.AtomicLong;
 import javax.sql.DataSource;
 
 /**
@@ -7,10 +8,12 @@ import javax.sql.DataSource;
  *
  * @param plugin the data source that hands them out
  * @param pool the one that they borrow from
+ * @param commits counts their commits that may have written
  */
 record GuardedPool(
         DataSource plugin,
         DataSource pool,
         PooledSessions sessions,
         StatementPlans plans,
-        ContinuedTransactions continued) {}
+        ContinuedTransactions continued,
+        AtomicLong commits) {}

@@ -9,6 +9,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.logging.Logger;
@@ -21,6 +22,7 @@ public final class JdbcPlugin implements DataSource {
     private final Supplier<@Nullable String> transactionName;
     private final List<GuardedKey> guards = new ArrayList<>();
     private final LongAdder handedOut = new LongAdder();
+    private final AtomicLong commits = new AtomicLong();
     private @Nullable PooledSessions sessions;
     private volatile @Nullable GuardedPool active;
 
@@ -41,6 +43,11 @@ public final class JdbcPlugin implements DataSource {
     /** Counts the connections that all threads have asked for since there are guards. */
     public long connectionsHandedOut() {
         return handedOut.sum();
+    }
+
+    /** Counts the commits that may have written, each before it returns to its caller. */
+    public long commits() {
+        return commits.get();
     }
 
     /** Learns how the pool hands its connections out, from one that has just been borrowed. Call it before {@link #add}. */
@@ -79,7 +86,8 @@ public final class JdbcPlugin implements DataSource {
                     pool,
                     sessions,
                     new StatementPlans(List.copyOf(guards), sessions),
-                    new ContinuedTransactions(transactionName));
+                    new ContinuedTransactions(transactionName),
+                    commits);
         }
         return former;
     }

@@ -45,6 +45,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
     private boolean inTransaction;
     private boolean failed;
     private boolean changingCatalog;
+    private boolean mayHaveWritten;
     private SessionEffect effect = SessionEffect.NONE;
 
     LazySession(GuardedPool pool) {
@@ -167,9 +168,16 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         return connection;
     }
 
+    /** Prepares for the execution of a statement. */
+    void running(StatementPlan plan) throws SQLException {
+        mayHaveWritten |= plan.mayWrite();
+        running(plan.effect());
+    }
+
     /** As {@link #running}, for a call other than a statement's execution. It is no lookup to a method that is watched. */
     Connection otherWork(SessionEffect callEffect) throws SQLException {
         CallingThread.current().didOtherWork();
+        mayHaveWritten = true;
         return running(callEffect);
     }
 
@@ -182,6 +190,9 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
             throw failed(failure);
         } finally {
             executing = false;
+            if (!inTransaction || !isAsExpected()) {
+                countCommit();
+            }
             publishCatalog();
         }
     }
@@ -203,6 +214,14 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         if (by == SessionEffect.CATALOG) {
             changingCatalog = true;
             pool.sessions().shapes().catalogMayHaveChanged();
+        }
+    }
+
+    /** Once anything may run that the plugin does not see, any moment may follow a commit. */
+    private void countCommit() {
+        if (mayHaveWritten || !isAsExpected()) {
+            mayHaveWritten = false;
+            pool.commits().incrementAndGet();
         }
     }
 
@@ -334,8 +353,10 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
                     driver.commit();
                 } else {
                     driver.rollback();
+                    mayHaveWritten = false;
                 }
             } catch (SQLException failure) {
+                countCommit();
                 throw failed(failure);
             }
         }
@@ -346,6 +367,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         inTransaction = false;
         failed = false;
         skipped.clear();
+        countCommit();
         publishCatalog();
     }
 
@@ -377,6 +399,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
                 handBack(connection);
             }
         } finally {
+            countCommit();
             publishCatalog();
         }
     }

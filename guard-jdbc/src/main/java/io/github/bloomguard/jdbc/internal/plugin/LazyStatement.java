@@ -124,7 +124,7 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
     /** Executes the driver's statement, after {@link #answer} has given no result. */
     final <R> R run(StatementPlan plan, Execution<S, R> execution) throws SQLException {
         S statement = real();
-        session.running(plan.effect());
+        session.running(plan);
         try {
             return session.execute(statement, execution);
         } catch (SQLException failure) {

@@ -3,6 +3,7 @@ package io.github.bloomguard.jdbc.internal.plugin;
 import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one SQL text. */
@@ -13,7 +14,11 @@ final class StatementPlan {
         KNOWN
     }
 
+    private static final Pattern WRITING_WORD =
+            Pattern.compile("\\b(insert|update|delete|merge|truncate)\\b", Pattern.CASE_INSENSITIVE);
+
     private final String sql;
+    private final boolean mayWrite;
     private final SessionEffect effect;
     private final AtomicReference<Stage> stage;
     private volatile @Nullable GuardedLookup lookup;
@@ -21,6 +26,8 @@ final class StatementPlan {
     StatementPlan(String sql, SessionEffect effect, boolean mayBeLookup) {
         this.sql = sql;
         this.effect = effect;
+        this.mayWrite =
+                effect != SessionEffect.NONE || WRITING_WORD.matcher(sql).find();
         this.stage = new AtomicReference<>(mayBeLookup ? Stage.UNPARSED : Stage.KNOWN);
     }
 
@@ -30,6 +37,11 @@ final class StatementPlan {
 
     SessionEffect effect() {
         return effect;
+    }
+
+    /** Whether it may write to any table, and so by a trigger or a cascade to a guarded one. */
+    boolean mayWrite() {
+        return mayWrite;
     }
 
     /** Null unless the text is known to be a lookup of a guarded key. */

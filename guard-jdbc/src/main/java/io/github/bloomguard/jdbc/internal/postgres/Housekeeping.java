@@ -5,13 +5,14 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.github.bloomguard.jdbc.internal.dialect.Daemons;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** The work that may sleep or take long, and so must not hold up a sync: pruning, and ending leases. */
 final class Housekeeping implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Housekeeping.class.getName());
-    private static final int TIMEOUT_MS = 600_000;
+    private static final int TIMEOUT_MS = 20_000;
 
     private final OwnSessions sessions;
     private final ScheduledExecutorService thread = Daemons.start("housekeeping");
@@ -25,7 +26,7 @@ final class Housekeeping implements AutoCloseable {
     void release(Watch watch) {
         thread.execute(() -> {
             try {
-                call("release(" + watch.arguments() + ")");
+                call("release(" + watch.relation() + ", " + Literals.literal(watch.id()) + ")");
             } catch (SQLException | RuntimeException e) {
                 LOG.log(DEBUG, () -> "The next writer of " + watch.table() + " will wait one lease: " + e);
             }
@@ -39,18 +40,18 @@ final class Housekeeping implements AutoCloseable {
 
     private void prune() {
         try {
-            call("prune()");
+            // A call stops well before its time-out, and leaves the rest to the next.
+            if (!call("prune()").equals(List.of("0"))) {
+                thread.execute(this::prune);
+            }
             pruningFails = false;
         } catch (SQLException | RuntimeException e) {
-            LOG.log(
-                    pruningFails ? DEBUG : WARNING,
-                    () -> "The journals cannot be pruned, and grow until they can: " + e);
+            LOG.log(pruningFails || thread.isShutdown() ? DEBUG : WARNING, () -> "The journals cannot be pruned: " + e);
             pruningFails = true;
         }
     }
 
-    private void call(String function) throws SQLException {
-        sessions.inTransaction(
-                TIMEOUT_MS, connection -> OwnSessions.execute(connection, "SELECT bloom_guard." + function));
+    private List<String> call(String function) throws SQLException {
+        return sessions.query(TIMEOUT_MS, "SELECT bloom_guard." + function, row -> row.getString(1));
     }
 }

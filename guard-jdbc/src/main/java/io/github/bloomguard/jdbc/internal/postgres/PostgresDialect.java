@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
@@ -18,6 +19,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -158,13 +160,15 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public synchronized ChangeFeed feed(TableKey key, boolean deletes) {
+    public synchronized ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits) {
         if (poller == null) {
             housekeeping = new Housekeeping(sessions);
             poller = new JournalPoller<>(
-                    new PostgresJournalReader(sessions, housekeeping), System::nanoTime, Daemons.start("sync"));
+                    new PostgresJournalReader(sessions, housekeeping),
+                    System::nanoTime,
+                    Daemons.start("sync", JournalPoller.THREADS));
         }
-        return new PostgresFeed(key, deletes, watches, poller);
+        return new PostgresFeed(key, settings, ownCommits, watches, poller);
     }
 
     @Override

@@ -1,14 +1,20 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
+import io.github.bloomguard.jdbc.internal.journal.LeaseClock;
+import io.github.bloomguard.jdbc.internal.journal.StalenessClock;
+import io.github.bloomguard.jdbc.internal.journal.SyncClock;
 import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Freshness;
 import io.github.bloomguard.spi.Position;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +26,20 @@ final class PostgresFeed implements ChangeFeed {
     private final boolean deletes;
     private final Watches watches;
     private final JournalPoller<WatchJournal> poller;
+    private final Duration maxStaleness;
+    private final LongSupplier ownCommits;
     private volatile @Nullable WatchJournal journal;
     private volatile boolean closed;
 
-    PostgresFeed(TableKey key, boolean deletes, Watches watches, JournalPoller<WatchJournal> poller) {
-        this.deletes = deletes;
+    PostgresFeed(
+            TableKey key,
+            GuardSettings settings,
+            LongSupplier ownCommits,
+            Watches watches,
+            JournalPoller<WatchJournal> poller) {
+        this.deletes = settings.filter().deletes();
+        this.maxStaleness = settings.maxStaleness();
+        this.ownCommits = ownCommits;
         this.key = key;
         this.watches = watches;
         this.poller = poller;
@@ -36,12 +51,12 @@ final class PostgresFeed implements ChangeFeed {
         if (former != null && !former.hasEnded()) {
             return;
         }
-        Watch watch = watches.find(key, deletes);
+        Watch watch = watches.find(key, deletes, maxStaleness.isZero());
         if (former != null && former.watch().onSearchPath() && !watch.onSearchPath()) {
             throw new GuardException("Another table named " + key.table() + " now stands before " + key.tableName()
                     + " on the search path. Remove it, or restart the application.");
         }
-        WatchJournal opened = new WatchJournal(key, watch, listener);
+        WatchJournal opened = new WatchJournal(key, watch, listener, clockFor(watch));
         journal = opened;
         poller.follow(opened);
         if (closed) {
@@ -73,7 +88,7 @@ final class PostgresFeed implements ChangeFeed {
     @Override
     public @Nullable String trouble() {
         WatchJournal current = journal;
-        return current != null && current.leases().isFailing()
+        return current != null && current.clock().isFailing()
                 ? "the journal cannot be read, so lookups go through"
                 : null;
     }
@@ -91,7 +106,8 @@ final class PostgresFeed implements ChangeFeed {
 
     @Override
     public boolean rewind(Position position) {
-        WatchJournal rewound = journal == null ? null : journal.rewound(position);
+        WatchJournal current = journal;
+        WatchJournal rewound = current == null ? null : current.rewound(position, clockFor(current.watch()));
         if (rewound != null) {
             journal = rewound;
         }
@@ -105,7 +121,7 @@ final class PostgresFeed implements ChangeFeed {
         if (current == null || current.hasEnded()) {
             return Freshness.NOT_READY;
         }
-        return current.leases().covers(began, transaction)
+        return current.clock().covers(began, transaction)
                 ? Freshness.CURRENT
                 : poller.awaitCover(current, began, transaction);
     }
@@ -117,5 +133,11 @@ final class PostgresFeed implements ChangeFeed {
         if (current != null) {
             current.end("the guard was closed");
         }
+    }
+
+    private SyncClock clockFor(Watch watch) {
+        return maxStaleness.isZero()
+                ? new LeaseClock(watch.leaseMs(), System.nanoTime())
+                : new StalenessClock(maxStaleness, ownCommits, System.nanoTime());
     }
 }

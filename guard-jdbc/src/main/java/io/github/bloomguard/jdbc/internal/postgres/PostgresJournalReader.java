@@ -1,27 +1,41 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.journal.JournalReader;
-import java.net.SocketTimeoutException;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 
-/** Syncs journals by one query, which calls {@code bloom_guard.sync} for each. One thread uses it. */
+import io.github.bloomguard.jdbc.internal.journal.JournalReader;
+import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
+import io.github.bloomguard.jdbc.internal.journal.SyncRequest;
+import io.github.bloomguard.jdbc.internal.postgres.WatchJournal.SyncRow;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Syncs journals by one query, which calls each watch's sync function. */
 final class PostgresJournalReader implements JournalReader<WatchJournal> {
     private static final int TIMEOUT_MS = 2_000;
+    private static final int BACKLOG_TIMEOUT_MS = 30_000;
 
-    /** After a time-out, in case it was a long backlog and not a dead connection. */
-    private static final int LONG_TIMEOUT_MS = 30_000;
+    /** A row of a backlog holds about 32 kB of keys. */
+    private static final int BACKLOG_FETCH_SIZE = 8;
 
-    private static final Set<String> NO_SUCH_SCHEMA_OR_FUNCTION = Set.of("3F000", "42883");
+    private static final String NOT_READ_COMMITTED = "BG001";
+    private static final Set<String> NO_SUCH_FUNCTION_OR_RIGHT = Set.of("3F000", "42883", "42501");
+
+    /** A time-out, a full disk and the limit on temporary files. */
+    private static final Set<String> TOO_MUCH = Set.of("57014", "53100", "53400");
 
     private final OwnSessions sessions;
     private final Housekeeping housekeeping;
-    private boolean timedOut;
+
+    /** Whether the role's default isolation is another, which a sync function says before it does anything. */
+    private volatile boolean needsTransaction;
 
     PostgresJournalReader(OwnSessions sessions, Housekeeping housekeeping) {
         this.sessions = sessions;
@@ -29,35 +43,110 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
     }
 
     @Override
-    public LongConsumer read(List<WatchJournal> journals) throws SQLException {
-        List<WatchJournal.Reply> replies =
-                journals.stream().map(journal -> journal.new Reply()).toList();
-        String query = IntStream.range(0, replies.size())
-                .mapToObj(tag -> replies.get(tag).query(tag))
-                .collect(Collectors.joining(" UNION ALL "));
-        int timeout = timedOut ? LONG_TIMEOUT_MS : TIMEOUT_MS;
-        timedOut = false;
+    public List<SyncOutcome> read(List<WatchJournal> journals) throws SQLException {
+        List<WatchJournal.Reply> replies = new ArrayList<>(journals.size());
+        journals.forEach(journal -> replies.add(journal.new Reply()));
+        WatchJournal first = journals.get(0);
+        boolean backlog = first.clock().request() == SyncRequest.BACKLOG;
         try {
-            sessions.inTransaction(timeout, connection -> {
-                Rows.streamIfLong(
-                        connection,
-                        query,
-                        row -> replies.get(Integer.parseInt(Objects.requireNonNull(row[0])))
-                                .accept(row));
-                return true;
-            });
-        } catch (SQLException e) {
-            timedOut = e.getCause() instanceof SocketTimeoutException;
-            if (NO_SUCH_SCHEMA_OR_FUNCTION.contains(String.valueOf(e.getSQLState()))) {
-                journals.forEach(journal -> journal.end("schema bloom_guard was removed or changed"));
+            if (backlog) {
+                readBacklog(first, replies.get(0));
+            } else {
+                readFew(journals).forEach(row -> replies.get(row.journal).accept(row.row));
             }
-            throw e;
+        } catch (SQLException e) {
+            String state = String.valueOf(e.getSQLState());
+            if (NO_SUCH_FUNCTION_OR_RIGHT.contains(state) && journals.size() > 1) {
+                return readEach(journals);
+            } else if (NO_SUCH_FUNCTION_OR_RIGHT.contains(state)) {
+                first.end("the watch or schema bloom_guard was removed or changed");
+            } else if (backlog && TOO_MUCH.contains(state)) {
+                first.end("the journal holds more than is worth reading");
+            } else {
+                throw e;
+            }
         }
-        return now -> replies.forEach(reply -> reply.complete(now));
+        List<SyncOutcome> outcomes = new ArrayList<>(replies.size());
+        replies.forEach(reply -> outcomes.add(reply.complete()));
+        return outcomes;
     }
 
     @Override
     public void release(WatchJournal journal) {
         housekeeping.release(journal.watch());
+    }
+
+    private List<SyncOutcome> readEach(List<WatchJournal> journals) throws SQLException {
+        List<SyncOutcome> outcomes = new ArrayList<>();
+        for (WatchJournal journal : journals) {
+            outcomes.addAll(read(List.of(journal)));
+        }
+        return outcomes;
+    }
+
+    private record Tagged(int journal, SyncRow row) {}
+
+    /** The functions limit their own work and waits, so this needs no transaction with time-outs around it. */
+    private List<Tagged> readFew(List<WatchJournal> journals) throws SQLException {
+        StringJoiner query = new StringJoiner(" UNION ALL ");
+        for (int tag = 0; tag < journals.size(); tag++) {
+            query.add(queryOf(journals.get(tag), tag));
+        }
+        if (!needsTransaction) {
+            try {
+                return sessions.onConnection(
+                        TIMEOUT_MS,
+                        connection -> Rows.list(connection, query.toString(), PostgresJournalReader::tagged));
+            } catch (SQLException e) {
+                if (!NOT_READ_COMMITTED.equals(e.getSQLState())) {
+                    throw e;
+                }
+            }
+        }
+        List<Tagged> rows = sessions.query(TIMEOUT_MS, query.toString(), PostgresJournalReader::tagged);
+        needsTransaction = true;
+        return rows;
+    }
+
+    private void readBacklog(WatchJournal journal, WatchJournal.Reply reply) throws SQLException {
+        sessions.inTransaction(BACKLOG_TIMEOUT_MS, connection -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                statement.setFetchSize(BACKLOG_FETCH_SIZE);
+                ResultSet rows = statement.executeQuery(queryOf(journal, 0));
+                while (!journal.hasEnded() && rows.next()) {
+                    reply.accept(tagged(rows).row);
+                }
+                return true;
+            }
+        });
+    }
+
+    /** Gives no lineage if another table has come to stand before the watched one on the search path. */
+    private static String queryOf(WatchJournal journal, int tag) {
+        Watch watch = journal.watch();
+        SyncRequest request = journal.clock().request();
+        String lineage = watch.onSearchPath()
+                ? "CASE " + Watch.foundOnSearchPath(watch.table()) + " WHEN '" + watch.relation() + "' THEN lineage END"
+                : "lineage";
+        return "SELECT " + tag + ", outcome, " + lineage + ", snapshot, added, removed FROM " + watch.syncFunction()
+                + "("
+                + literal(journal.cursor()) + ", " + journal.clock().asksForLease() + ", " + watch.deletes() + ", "
+                + (request == SyncRequest.HEARTBEAT) + ", " + (request == SyncRequest.BACKLOG) + ")";
+    }
+
+    private static Tagged tagged(ResultSet row) throws SQLException {
+        return new Tagged(
+                row.getInt(1),
+                new SyncRow(
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4),
+                        keys(row.getArray(5)),
+                        keys(row.getArray(6))));
+    }
+
+    private static List<@Nullable String> keys(@Nullable Array array) throws SQLException {
+        return array == null ? List.of() : Arrays.asList((@Nullable String[]) array.getArray());
     }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 /**
  * The triggers that journal one key of a table, as found at a moment when all of them were in place.
  *
+ * @param relation the table's OID
  * @param columns the key's columns in the journal's order
  * @param deletes whether the guard reads deletes
  * @param lineage stays the same only for as long as the journal has every key written since that moment
@@ -17,6 +18,7 @@ import java.util.List;
  */
 record Watch(
         TableName table,
+        long relation,
         String id,
         List<String> columns,
         int leaseMs,
@@ -25,14 +27,12 @@ record Watch(
         String snapshot,
         boolean onSearchPath) {
 
-    /** The first arguments of the functions that take a watch. */
-    String arguments() {
-        return literal(table.schema()) + ", " + literal(table.name()) + ", " + literal(id);
+    String syncFunction() {
+        return "bloom_guard." + StandardSql.quote("sync_" + id);
     }
 
-    /** An SQL condition that holds while no other table stands before this one on the search path. */
-    static String isOnSearchPath(TableName table) {
-        return "to_regclass(quote_ident(" + literal(table.name()) + ")) = to_regclass("
-                + literal(StandardSql.quote(table)) + ")";
+    /** An SQL expression for the OID that a table's bare name leads to. */
+    static String foundOnSearchPath(TableName table) {
+        return "pg_catalog.to_regclass(" + literal(StandardSql.quote(table.name())) + ")::pg_catalog.oid";
     }
 }

@@ -1,10 +1,9 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
-
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.journal.Journal;
-import io.github.bloomguard.jdbc.internal.journal.LeaseClock;
+import io.github.bloomguard.jdbc.internal.journal.SyncClock;
+import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
 import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Position;
 import java.util.ArrayList;
@@ -20,27 +19,24 @@ final class WatchJournal implements Journal {
     /** Further deletes of one sync stay in the filter, until the guard sees that its table has shrunk. */
     private static final int MAX_DELETES = 100_000;
 
+    private static final int MAX_DELETED_CHARACTERS = 4_000_000;
+
     private final TableKey key;
     private final Watch watch;
     private final ChangeFeed.Listener listener;
-    private final LeaseClock leases;
+    private final SyncClock clock;
     private final int[] journalPositions;
     private volatile boolean ended;
-
     private volatile String cursor;
 
-    WatchJournal(TableKey key, Watch watch, ChangeFeed.Listener listener) {
-        this(key, watch, listener, watch.snapshot());
-    }
-
-    private WatchJournal(TableKey key, Watch watch, ChangeFeed.Listener listener, String cursor) {
+    WatchJournal(TableKey key, Watch watch, ChangeFeed.Listener listener, SyncClock clock) {
         this.key = key;
         this.watch = watch;
         this.listener = listener;
-        this.leases = new LeaseClock(watch.leaseMs(), System.nanoTime());
+        this.clock = clock;
         this.journalPositions =
                 key.columns().stream().mapToInt(watch.columns()::indexOf).toArray();
-        this.cursor = cursor;
+        this.cursor = watch.snapshot();
     }
 
     Watch watch() {
@@ -48,11 +44,15 @@ final class WatchJournal implements Journal {
     }
 
     @Override
-    public LeaseClock leases() {
-        return leases;
+    public SyncClock clock() {
+        return clock;
     }
 
-    /** The cursor is a {@code pg_snapshot}: the lowest open transaction, the next one, and those open in between. */
+    /** A {@code pg_snapshot}: the lowest open transaction, the next one, and those open in between. */
+    String cursor() {
+        return cursor;
+    }
+
     synchronized Position position() {
         String[] snapshot = cursor.split(":", -1);
         return new Position(origin(), Long.parseLong(snapshot[0]), Long.parseLong(snapshot[1]), snapshot[2]);
@@ -60,12 +60,14 @@ final class WatchJournal implements Journal {
 
     /** Ends this, and returns a reading that goes on from a position, unless that is of another lineage or key. */
     @Nullable
-    WatchJournal rewound(Position to) {
+    WatchJournal rewound(Position to, SyncClock fresh) {
         if (!to.origin().equals(origin())) {
             return null;
         }
         end("the guard is loading a stored filter");
-        return new WatchJournal(key, watch, listener, to.low() + ":" + to.high() + ":" + to.between());
+        WatchJournal rewound = new WatchJournal(key, watch, listener, fresh);
+        rewound.cursor = to.low() + ":" + to.high() + ":" + to.between();
+        return rewound;
     }
 
     private String origin() {
@@ -85,71 +87,72 @@ final class WatchJournal implements Journal {
         }
     }
 
+    /** A row of a sync function. Only its last has an outcome. */
+    record SyncRow(
+            @Nullable String outcome,
+            @Nullable String lineage,
+            @Nullable String snapshot,
+            List<@Nullable String> added,
+            List<@Nullable String> removed) {}
+
     /** This journal's part in one sync. */
     final class Reply {
-        private @Nullable String outcome;
-        private @Nullable String snapshot;
-        private boolean sawKeys;
         private final List<String> deleted = new ArrayList<>();
+        private long deletedCharacters;
+        private boolean sawKeys;
+        private @Nullable SyncRow last;
 
-        /** Gives rows of: the tag, then either an outcome with its lineage and snapshot, or a key, which may be "removed". */
-        String query(int tag) {
-            String lineage = watch.onSearchPath()
-                    ? "CASE WHEN outcome IS NULL THEN NULL WHEN " + Watch.isOnSearchPath(watch.table())
-                            + " THEN lineage END"
-                    : "lineage";
-            return "SELECT " + tag + ", outcome, " + lineage + ", snapshot, unnest(coalesce(keys, '{NULL}'))"
-                    + " FROM bloom_guard.sync(" + watch.arguments() + ", " + literal(cursor) + ", "
-                    + leases.asksForLease() + ", " + watch.deletes() + ")";
-        }
-
-        void accept(@Nullable String[] row) {
-            if (row[1] == null) {
-                acceptKey(row[4]);
-                return;
-            }
-            if (row[1].equals("removed")) {
-                if (row[4] != null && deleted.size() < MAX_DELETES) {
-                    deleted.add(row[4]);
-                }
-                return;
-            }
-            outcome = row[1];
-            snapshot = row[3];
-            if (outcome.equals("unwatched")) {
-                end("the table was dropped, renamed or unwatched, or this role may no longer read all its keys");
-            } else if (outcome.equals("pruned")) {
-                end("the journal was pruned beyond what this instance had read");
-            } else if (!outcome.equals("locked") && !watch.lineage().equals(row[2])) {
-                end("the server was restarted or replaced, or the table or its triggers were changed");
-            }
-        }
-
-        private void acceptKey(@Nullable String text) {
-            sawKeys = true;
-            if (ended) {
-                return;
-            }
+        void accept(SyncRow row) {
+            last = row;
+            sawKeys |= !row.added.isEmpty();
             try {
-                listener.written(canonical(Objects.requireNonNull(text)));
+                for (int next = 0; next < row.added.size() && !ended; next++) {
+                    listener.written(canonical(Objects.requireNonNull(row.added.get(next))));
+                }
             } catch (RuntimeException lost) {
-                end("the journal lacks a key, or holds more than is worth reading");
+                end("the journal lacks a key, or holds one that cannot be read");
+            }
+            for (String text : row.removed) {
+                if (text != null && deleted.size() < MAX_DELETES && deletedCharacters < MAX_DELETED_CHARACTERS) {
+                    deleted.add(text);
+                    deletedCharacters += text.length();
+                }
             }
         }
 
         /** Moves the cursor, once the whole reply has been accepted. */
-        void complete(long now) {
-            if (ended || snapshot == null) {
-                leases.failed(now);
-            } else {
-                advance(snapshot, deleted);
-                leases.applied("leased".equals(outcome), sawKeys, now);
+        SyncOutcome complete() {
+            if (last == null || last.outcome == null || last.outcome.equals("locked")) {
+                return SyncOutcome.FAILED;
             }
+            if (last.outcome.equals("unwatched")) {
+                end(
+                        "the table was dropped or unwatched, its journal has stopped, or this role may not read all its keys");
+            } else if (!watch.lineage().equals(last.lineage)) {
+                end("the server was restarted or replaced, or the table or its triggers were changed");
+            } else if (last.outcome.equals("pruned")) {
+                end("the journal was pruned beyond what this instance had read, or holds more than is worth reading");
+            } else if (last.outcome.equals("behind")) {
+                return SyncOutcome.BEHIND;
+            } else {
+                advance(Objects.requireNonNull(last.snapshot), deleted);
+            }
+            if (ended) {
+                return SyncOutcome.FAILED;
+            }
+            return switch (last.outcome) {
+                case "leased" -> SyncOutcome.LEASED;
+                case "unleased" -> SyncOutcome.NO_LEASES;
+                default -> sawKeys ? SyncOutcome.WRITTEN : SyncOutcome.QUIET;
+            };
         }
     }
 
     /** Deletes come after the inserts of their sync, and in one step with the cursor, so that none is reported twice. */
     private synchronized void advance(String snapshot, List<String> deleted) {
+        if (ended) {
+            return;
+        }
         cursor = snapshot;
         try {
             for (int next = 0; next < deleted.size() && !ended; next++) {

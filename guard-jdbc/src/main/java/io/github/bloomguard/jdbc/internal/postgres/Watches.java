@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
+import static java.lang.System.Logger.Level.INFO;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.bloomguard.GuardException;
@@ -16,17 +17,24 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a key's hooks in the database. If they are missing, it installs them or says how to. */
 final class Watches {
-    private static final int VERSION = 1;
+    private static final System.Logger LOG = System.getLogger(Watches.class.getName());
+    private static final int VERSION = 2;
     private static final String LOCATION = "db/bloom-guard/postgresql";
     private static final String SCRIPT = LOCATION + "/beforeMigrate__bloom_guard.sql";
     private static final int TIMEOUT_MS = 5_000;
 
-    private record Finding(@Nullable Watch watch, @Nullable String fault) {}
+    /** Attaching may have to empty the journal, and installing to wait a minute for a table. */
+    private static final int LONG_TIMEOUT_MS = 120_000;
 
+    /** Either a watch, or what to tell the user. */
+    private record Finding(@Nullable Watch watch, String advice) {}
+
+    private final AtomicBoolean leasesExplained = new AtomicBoolean();
     private final OwnSessions sessions;
     private final boolean install;
 
@@ -42,66 +50,74 @@ final class Watches {
         return install;
     }
 
-    Watch find(TableKey key, boolean deletes) throws SQLException {
-        Finding finding = inspect(key, deletes);
+    Watch find(TableKey key, boolean deletes, boolean wantsLeases) throws SQLException {
+        Finding finding = inspect(key, deletes, wantsLeases);
         if (finding.watch == null && install) {
             install(key, deletes);
-            finding = inspect(key, deletes);
+            finding = inspect(key, deletes, wantsLeases);
         }
-        if (finding.watch != null) {
-            return finding.watch;
+        if (finding.watch == null) {
+            throw new GuardException(finding.advice);
         }
-        throw new GuardException(
-                finding.fault != null
-                        ? "The write hooks of " + key + " cannot be trusted: " + finding.fault
-                                + ". As the table's owner, run or add to a migration: " + watchSql(key, deletes, "")
-                                + ";"
-                        : "Schema bloom_guard is not installed. With Flyway, add classpath:" + LOCATION
-                                + " to spring.flyway.locations; otherwise run " + SCRIPT
-                                + " from the guard-migrations jar."
-                                + " Then add to a migration: " + watchSql(key, deletes, "")
-                                + "; Or set bloom-guard.initialize-schema=always, which does both.");
+        return finding.watch;
     }
 
-    /** Gives neither a watch nor a fault if the schema is missing. */
-    private Finding inspect(TableKey key, boolean deletes) throws SQLException {
+    private Finding inspect(TableKey key, boolean deletes, boolean wantsLeases) throws SQLException {
         TableName table = key.tableName();
         try {
-            return sessions.inTransaction(TIMEOUT_MS, connection -> {
+            int version = sessions.inTransaction(TIMEOUT_MS, connection -> {
                 key.requireUnchangedIn(PostgresCatalog.columns(connection, table));
-                if (!isInstalled(connection)) {
-                    return new Finding(null, null);
-                }
-                Finding finding = Rows.one(
-                        connection,
-                        "SELECT *, " + Watch.isOnSearchPath(table) + " AS on_path FROM bloom_guard.attach("
-                                + literal(table.schema()) + ", " + literal(table.name()) + ", "
-                                + Literals.array(key.columns())
-                                + ")",
-                        row -> finding(table, deletes, row));
-                // Only now does the lineage vouch that the columns stay as they are read.
-                key.requireUnchangedIn(PostgresCatalog.columns(connection, table));
-                return finding;
+                return version(connection);
             });
+            if (version != VERSION) {
+                return new Finding(null, adviceAt(version, key, deletes));
+            }
+            Finding finding = sessions.query(
+                            LONG_TIMEOUT_MS,
+                            "SELECT *, relation = " + Watch.foundOnSearchPath(table)
+                                    + " AS on_path FROM bloom_guard.attach("
+                                    + literal(table.schema()) + ", " + literal(table.name()) + ", "
+                                    + Literals.array(key.columns()) + ")",
+                            row -> finding(key, deletes, wantsLeases, row))
+                    .get(0);
+            // Only now does the lineage vouch that the columns stay as they are read.
+            key.requireUnchangedIn(
+                    sessions.inTransaction(TIMEOUT_MS, connection -> PostgresCatalog.columns(connection, table)));
+            return finding;
         } catch (SQLException e) {
-            throw refusalOr(e, "The keys of " + key + " cannot be read", "Grant this role SELECT on the table.");
+            throw refusalOr(
+                    e,
+                    "The keys of " + key + " cannot be read",
+                    cause(e).contains("bloom_guard")
+                            ? "Have the role that installed schema bloom_guard run " + SCRIPT + " again."
+                            : "Grant this role SELECT on the table.");
         }
     }
 
-    private static Finding finding(TableName table, boolean deletes, ResultSet row) throws SQLException {
+    private Finding finding(TableKey key, boolean deletes, boolean wantsLeases, ResultSet row) throws SQLException {
         String fault = row.getString("fault");
-        if (fault != null) {
-            return new Finding(null, fault);
-        }
-        if (deletes && !row.getBoolean("deletes")) {
-            return new Finding(null, "they do not journal the deletes that this filter needs");
-        }
         String lineage = row.getString("lineage");
-        if (lineage == null) {
-            throw new SQLException("The journal of " + table + " has no epoch yet");
+        if (fault == null && lineage == null) {
+            throw new SQLException("The journal of " + key + " was changed while the guard attached to it");
+        }
+        if (fault != null || (deletes && !row.getBoolean("deletes"))) {
+            return new Finding(
+                    null,
+                    "The write hooks of " + key + " cannot be trusted: "
+                            + Objects.requireNonNullElse(
+                                    fault, "they do not journal the deletes that this filter needs")
+                            + ". As the table's owner, run or add to a migration: " + watchSql(key, deletes, "") + ";");
+        }
+        String sqlForLeases = row.getString("sql_for_leases");
+        if (sqlForLeases != null && wantsLeases && !leasesExplained.getAndSet(true)) {
+            LOG.log(
+                    INFO,
+                    "Each absent lookup shares a read of the journal, because leases need event triggers that make DDL"
+                            + " wait for them. To have leases, a superuser can run: " + sqlForLeases);
         }
         Watch watch = new Watch(
-                table,
+                key.tableName(),
+                row.getLong("relation"),
                 row.getString("watch"),
                 List.of((String[]) row.getArray("columns").getArray()),
                 row.getInt("lease_ms"),
@@ -109,34 +125,38 @@ final class Watches {
                 lineage,
                 row.getString("snapshot"),
                 row.getBoolean("on_path"));
-        return new Finding(watch, null);
+        return new Finding(watch, "");
     }
 
-    private static boolean isInstalled(Connection connection) throws SQLException {
+    /** Gives 0 if the schema is missing. */
+    private static int version(Connection connection) throws SQLException {
         if (!Rows.one(
                 connection, "SELECT to_regprocedure('bloom_guard.version()') IS NOT NULL", row -> row.getBoolean(1))) {
-            return false;
+            return 0;
         }
         int version = Rows.one(connection, "SELECT bloom_guard.version()", row -> row.getInt(1));
-        if (version != VERSION) {
+        if (version > VERSION) {
             throw new GuardException("Schema bloom_guard is at version " + version + ", and this library knows version "
                     + VERSION + ". Upgrade the library.");
         }
-        return true;
+        return version;
+    }
+
+    private static String adviceAt(int version, TableKey key, boolean deletes) {
+        String how = " With Flyway, add classpath:" + LOCATION + " to spring.flyway.locations; otherwise run " + SCRIPT
+                + " from the guard-migrations jar.";
+        return version == 0
+                ? "Schema bloom_guard is not installed." + how + " Then add to a migration: "
+                        + watchSql(key, deletes, "") + "; Or set bloom-guard.initialize-schema=always, which does both."
+                : "Schema bloom_guard is at version " + version + ", and must be upgraded to " + VERSION + "." + how
+                        + " Or set bloom-guard.initialize-schema=always.";
     }
 
     private void install(TableKey key, boolean deletes) throws SQLException {
-        long waitMs = Math.max(0, TimeUnit.NANOSECONDS.toMillis(patientUntil - System.nanoTime()));
         try {
-            sessions.inTransaction(120_000, connection -> OwnSessions.execute(connection, script()));
-            // Pipelined with its COMMIT, so that a client that freezes is not left holding the table's lock.
-            sessions.inTransaction(
-                    120_000,
-                    connection -> OwnSessions.execute(
-                            connection,
-                            (connection.getAutoCommit() ? "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; " : "")
-                                    + "SET LOCAL statement_timeout = 0; "
-                                    + watchSql(key, deletes, ", wait => '" + waitMs + " ms'") + "; COMMIT"));
+            sessions.query(LONG_TIMEOUT_MS, script() + "SELECT true", row -> true);
+            long waitMs = Math.max(0, TimeUnit.NANOSECONDS.toMillis(patientUntil - System.nanoTime()));
+            sessions.query(LONG_TIMEOUT_MS, watchSql(key, deletes, ", wait => '" + waitMs + " ms'"), row -> true);
         } catch (SQLException e) {
             throw refusalOr(
                     e,
@@ -148,10 +168,14 @@ final class Watches {
     /** Throws if trying again cannot help: SQLSTATE class 42 is a lack of rights or an unsuitable object. */
     private static SQLException refusalOr(SQLException e, String problem, String fix) {
         if (e.getSQLState() != null && e.getSQLState().startsWith("42")) {
-            String cause = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-            throw new GuardException(problem + " (" + cause + "). " + fix, e);
+            throw new GuardException(problem + " (" + cause(e) + "). " + fix, e);
         }
         return e;
+    }
+
+    /** The server's message without its context. */
+    private static String cause(SQLException e) {
+        return String.valueOf(e.getMessage()).lines().findFirst().orElse("");
     }
 
     private static String watchSql(TableKey key, boolean deletes, String options) {

@@ -9,14 +9,16 @@ import static org.awaitility.Awaitility.await;
 import io.github.bloomguard.spi.Freshness;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongConsumer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -26,13 +28,21 @@ class JournalPollerTest {
     private static final long MS = 1_000_000;
 
     private final AtomicLong now = new AtomicLong();
+    private final Deque<Runnable> background = new ArrayDeque<>();
     private final Server server = new Server();
     private final JournalPoller<Table> poller =
             new JournalPoller<>(server, now::get, new ScheduledThreadPoolExecutor(0) {
                 @Override
-                public void execute(Runnable loop) {}
+                public void execute(Runnable task) {
+                    background.add(task);
+                }
             });
     private final Table table = follow();
+
+    @BeforeEach
+    void dropThePollersLoop() {
+        background.clear();
+    }
 
     @AfterEach
     void close() {
@@ -64,23 +74,37 @@ class JournalPollerTest {
         assertThat(late.get(0)).isNotDone();
 
         server.meanwhile = () -> {};
+        now.addAndGet(MS);
         assertThat(poller.syncIfDue()).isTrue();
         assertThat(late.get(0).get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
     }
 
     @Test
-    void anOpenTransactionNeverWaitsButGetsALeaseForItsNextLookup() {
-        assertThat(poller.awaitCover(table, now.get(), OPEN)).isEqualTo(Freshness.NO_LEASE);
-        poller.syncIfDue();
+    void anOpenTransactionNeverWaitsButAStreamOfThemGetsALease() {
+        lease();
         assertThat(poller.awaitCover(table, now.addAndGet(10 * MS), OPEN)).isEqualTo(Freshness.CURRENT);
         assertThat(poller.awaitCover(table, now.addAndGet(1), OPEN)).isEqualTo(Freshness.NO_LEASE);
+    }
+
+    @Test
+    void oneSlowSyncDoesNotEndLeasesForOpenTransactions() {
+        server.meanwhile = () -> now.addAndGet(50 * MS);
+        table.clock.want(false);
+        poller.syncIfDue();
+        server.meanwhile = () -> {};
+        Freshness answer = Freshness.NO_LEASE;
+        for (int lookup = 0; lookup < 2_000 && answer != Freshness.CURRENT; lookup++) {
+            answer = poller.awaitCover(table, now.addAndGet(MS), OPEN);
+            poller.syncIfDue();
+        }
+        assertThat(answer).isEqualTo(Freshness.CURRENT);
     }
 
     @Test
     void nobodyWaitsBehindASyncThatIsOverdue() {
         List<Freshness> answers = new ArrayList<>();
         server.meanwhile = () -> answers.add(poller.awaitCover(table, now.addAndGet(250 * MS), NONE));
-        now.addAndGet(3_000 * MS);
+        table.clock.want(false);
         poller.syncIfDue();
         assertThat(answers).containsExactly(Freshness.NO_SYNC);
     }
@@ -108,7 +132,7 @@ class JournalPollerTest {
         for (Future<Freshness> lookup : crowd) {
             lookup.get(5, SECONDS);
         }
-        now.addAndGet(MS / 2 - 1);
+        now.addAndGet(30_000 - 1);
         Future<Freshness> next = waiting(table);
         assertThat(poller.syncIfDue()).isFalse();
         now.addAndGet(1);
@@ -117,25 +141,86 @@ class JournalPollerTest {
     }
 
     @Test
-    void idleTablesShareAHeartbeatUntilTheyEnd() {
-        now.addAndGet(1_000 * MS);
+    void onlyTheTablesThatSomeoneWaitsForAreSynced() throws Exception {
+        Table idle = follow();
+        Future<Freshness> lookup = waiting(table);
+
+        poller.syncIfDue();
+
+        assertThat(lookup.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+        assertThat(server.reads).containsExactly(List.of(table));
+        assertThat(idle.clock.covers(now.get(), NONE)).isFalse();
+    }
+
+    @Test
+    void idleTablesTakeTurnsAtAHeartbeatInTheBackgroundUntilTheyEnd() {
         Table other = follow();
-        now.addAndGet(2_000 * MS - 1);
-        assertThat(poller.syncIfDue()).isFalse();
+        now.addAndGet(10_000 * MS - 1);
+        poller.syncIfDue();
+        assertThat(background).isEmpty();
+
         now.addAndGet(1);
-        poller.syncIfDue();
+        for (int turn = 0; turn < 2; turn++) {
+            assertThat(poller.syncIfDue()).isFalse();
+            background.remove().run();
+        }
         table.ended = true;
-        now.addAndGet(3_000 * MS);
+        now.addAndGet(5_000 * MS);
         poller.syncIfDue();
-        assertThat(server.reads).containsExactly(List.of(table, other), List.of(other));
+        background.remove().run();
+
+        assertThat(server.reads).containsExactly(List.of(table), List.of(other), List.of(other));
+        assertThat(other.clock.request()).isEqualTo(SyncRequest.HEARTBEAT);
         assertThat(poller.awaitCover(table, 0, NONE)).isEqualTo(Freshness.NOT_READY);
     }
 
     @Test
-    void writersAreReleasedOnceLeasesHaveStopped() {
-        poller.awaitCover(table, now.get(), OPEN);
+    void oneTablesBacklogHoldsUpNoOthersLookups() throws Exception {
+        Table other = follow();
+        server.backlogged = table;
+        Future<Freshness> behind = waiting(table);
         poller.syncIfDue();
-        now.addAndGet(110 * MS - 1);
+        poller.syncIfDue();
+
+        now.addAndGet(MS);
+        Future<Freshness> lookup = waiting(other);
+        poller.syncIfDue();
+        assertThat(lookup.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+        background.remove().run();
+        assertThat(behind.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+    }
+
+    @Test
+    void nobodyWaitsForABacklogThatIsOverdue() {
+        server.backlogged = table;
+        table.clock.want(false);
+        poller.syncIfDue();
+        poller.syncIfDue();
+
+        assertThat(poller.awaitCover(table, now.addAndGet(250 * MS), NONE)).isEqualTo(Freshness.NO_SYNC);
+    }
+
+    @Test
+    void overASlowLinkAStragglerIsWaitedForBriefly() throws Exception {
+        server.grants = false;
+        Future<Freshness> first = waiting(table);
+        server.meanwhile = () -> {
+            now.addAndGet(8 * MS);
+            var unused = waiting(table);
+        };
+        poller.syncIfDue();
+        first.get(5, SECONDS);
+        server.meanwhile = () -> {};
+
+        assertThat(poller.syncIfDue()).isFalse();
+        var unused = waiting(table);
+        assertThat(poller.syncIfDue()).isTrue();
+    }
+
+    @Test
+    void writersAreReleasedOnceLeasesHaveStopped() {
+        lease();
+        now.addAndGet(1_010 * MS - 1);
         poller.syncIfDue();
         assertThat(server.released).isEmpty();
         now.addAndGet(1);
@@ -149,6 +234,12 @@ class JournalPollerTest {
         Future<Freshness> lookup = waiting(table);
         poller.close();
         assertThat(lookup.get(5, SECONDS)).isEqualTo(Freshness.NOT_READY);
+    }
+
+    private void lease() {
+        do {
+            assertThat(poller.awaitCover(table, now.addAndGet(MS), OPEN)).isEqualTo(Freshness.NO_LEASE);
+        } while (!poller.syncIfDue());
     }
 
     private Table follow() {
@@ -168,16 +259,16 @@ class JournalPollerTest {
     }
 
     private static final class Table implements Journal {
-        private final LeaseClock leases;
+        final SyncClock clock;
         volatile boolean ended;
 
-        Table(LeaseClock leases) {
-            this.leases = leases;
+        Table(SyncClock clock) {
+            this.clock = clock;
         }
 
         @Override
-        public LeaseClock leases() {
-            return leases;
+        public SyncClock clock() {
+            return clock;
         }
 
         @Override
@@ -192,16 +283,23 @@ class JournalPollerTest {
         Runnable meanwhile = () -> {};
         boolean grants = true;
         boolean down;
+        Table backlogged;
 
         @Override
-        public LongConsumer read(List<Table> journals) throws SQLException {
+        public List<SyncOutcome> read(List<Table> journals) throws SQLException {
             reads.add(journals);
             meanwhile.run();
             if (down) {
                 throw new SQLException("The server is down");
             }
-            return time -> journals.forEach(journal ->
-                    journal.leases().applied(grants && journal.leases().asksForLease(), false, time));
+            return journals.stream().map(this::outcome).toList();
+        }
+
+        private SyncOutcome outcome(Table journal) {
+            if (journal.equals(backlogged)) {
+                return journal.clock.request() == SyncRequest.BACKLOG ? SyncOutcome.WRITTEN : SyncOutcome.BEHIND;
+            }
+            return grants && journal.clock.asksForLease() ? SyncOutcome.LEASED : SyncOutcome.QUIET;
         }
 
         @Override

@@ -2,6 +2,11 @@ package io.github.bloomguard.jdbc.internal.journal;
 
 import static io.github.bloomguard.Transaction.NONE;
 import static io.github.bloomguard.Transaction.OPEN;
+import static io.github.bloomguard.jdbc.internal.journal.SyncOutcome.FAILED;
+import static io.github.bloomguard.jdbc.internal.journal.SyncOutcome.LEASED;
+import static io.github.bloomguard.jdbc.internal.journal.SyncOutcome.NO_LEASES;
+import static io.github.bloomguard.jdbc.internal.journal.SyncOutcome.QUIET;
+import static io.github.bloomguard.jdbc.internal.journal.SyncOutcome.WRITTEN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.Transaction;
@@ -24,7 +29,8 @@ class LeaseClockTest {
 
     @Test
     void aSyncWithoutALeaseCoversLookupsThatBeganBeforeItWasSentAndNoTransaction() {
-        long sent = sync(NONE, false);
+        long sent = sync(QUIET);
+
         assertThat(leases.covers(sent, NONE)).isTrue();
         assertThat(leases.covers(sent + 1, NONE)).isFalse();
         assertThat(leases.covers(sent, OPEN)).isFalse();
@@ -32,11 +38,11 @@ class LeaseClockTest {
 
     @Test
     void aLeaseCountsFromWhenItWasAskedForHoweverLateTheAnswerComes() {
-        leases.want(now, OPEN);
         long sent = now;
-        leases.send(sent);
+        leases.send(false, sent);
         assertThat(leases.covers(sent, NONE)).isFalse();
-        leases.applied(true, false, sent + 50 * MS);
+        leases.finish(LEASED, sent + 50 * MS);
+
         for (Transaction transaction : new Transaction[] {NONE, OPEN}) {
             assertThat(leases.covers(sent + LEASE, transaction)).isTrue();
             assertThat(leases.covers(sent + LEASE + 1, transaction)).isFalse();
@@ -44,88 +50,123 @@ class LeaseClockTest {
     }
 
     @Test
-    void aFailedSyncCoversNothingAndIsTriedAgainAfterAPause() {
-        leases.want(now, NONE);
-        leases.send(now);
-        leases.failed(now);
-        assertThat(leases.covers(now, NONE)).isFalse();
+    void aSyncThatFailsOrFindsABacklogCoversNothing() {
+        long sent = sync(FAILED);
+        assertThat(leases.covers(sent, NONE)).isFalse();
         assertThat(leases.isFailing()).isTrue();
-        assertThat(leases.nanosUntilDue(now)).isEqualTo(250 * MS);
-        sync(NONE, false);
+        assertThat(leases.nanosUntilQuickSync(now)).isEqualTo(250 * MS);
+
+        sent = sync(SyncOutcome.BEHIND);
+        assertThat(leases.covers(sent, NONE)).isFalse();
         assertThat(leases.isFailing()).isFalse();
     }
 
     @Test
     void aLeaseDoesNotStandForALaterSync() {
-        long sent = sync(OPEN, true);
+        long sent = sync(LEASED);
+
         assertThat(leases.hasSyncedSince(sent)).isTrue();
         assertThat(leases.hasSyncedSince(sent + 1)).isFalse();
     }
 
     @Test
-    void aLoneLookupCostsWritersNoLeaseButAStreamOfThemAsksForOne() {
-        sync(NONE, false);
-        assertThat(leases.asksForLease()).isFalse();
-        sync(NONE, true);
-        assertThat(leases.asksForLease()).isTrue();
+    void lookupsThatAreFurtherApartThanALeaseCostWritersNoneAndOpenTransactionsNoSync() {
+        for (int lookup = 0; lookup < 20; lookup++) {
+            now += 2 * LEASE;
+            leases.missed(now, OPEN);
+            assertThat(leases.nanosUntilQuickSync(now)).isPositive();
+            now += 2 * LEASE;
+            sync(QUIET);
+            assertThat(leases.asksForLease()).isFalse();
+        }
+    }
+
+    @Test
+    void aStreamOfLookupsAsksForALease() {
+        assertThat(millisUntilAsked()).isLessThan(10);
     }
 
     @Test
     void aTableThatWasJustWrittenGetsNoLeaseUntilItIsQuiet() {
-        leases.send(now);
-        leases.applied(false, true, now);
-        assertThat(leases.mayLease(now + 100 * MS - 1)).isFalse();
-        assertThat(leases.mayLease(now + 100 * MS)).isTrue();
+        sync(WRITTEN);
+
+        assertThat(millisUntilAsked()).isEqualTo(100);
     }
 
     @Test
-    void aRefusedLeaseIsNotAskedForAgainAtOnce() {
-        sync(OPEN, false);
-        assertThat(leases.asksForLease()).isTrue();
-        sync(OPEN, false);
-        assertThat(leases.asksForLease()).isFalse();
+    void aLeaseThatIsRefusedIsAskedForEverLessOften() {
+        millisUntilAsked();
+
+        for (long pause : new long[] {10, 20, 40, 80, 100, 100}) {
+            assertThat(millisUntilAsked()).isEqualTo(pause);
+        }
+    }
+
+    @Test
+    void aDatabaseThatGrantsNoLeasesIsSeldomAsked() {
+        sync(NO_LEASES);
+        sync(WRITTEN);
+
+        assertThat(millisUntilAsked()).isEqualTo(2_999);
     }
 
     @Test
     void aWatchWithoutLeasesIsNeverAskedForOne() {
         leases = new LeaseClock(0, now);
-        sync(OPEN, false);
-        assertThat(leases.asksForLease()).isFalse();
+
+        assertThat(millisUntilAsked()).isNegative();
     }
 
     @Test
-    void onlyALeaseInUseIsRenewedBeforeItEnds() {
-        long sent = sync(OPEN, true);
+    void onlyALeaseThatSavesMoreThanItCostsIsRenewedBeforeItEnds() {
+        long sent = sync(LEASED);
+        for (int hit = 0; hit < 3; hit++) {
+            leases.covers(now, NONE);
+        }
+        assertThat(leases.nanosUntilQuickSync(sent)).isEqualTo(SyncClock.NEVER);
+
         leases.covers(now, NONE);
-        assertThat(leases.nanosUntilDue(sent)).isEqualTo(3_000 * MS);
-        leases.covers(now, NONE);
-        assertThat(leases.nanosUntilDue(sent)).isBetween(LEASE * 3 / 4, LEASE * 9 / 10);
+        assertThat(leases.nanosUntilQuickSync(sent)).isBetween(LEASE * 3 / 4, LEASE * 9 / 10);
+        leases.send(false, sent + LEASE * 9 / 10);
+        assertThat(leases.asksForLease()).isTrue();
     }
 
     @Test
     void aLookupThatCameWhileALeaseWasOnItsWayNeedsNoSyncOfItsOwn() {
-        leases.want(now, OPEN);
-        leases.send(now);
-        leases.want(now + MS, NONE);
-        leases.applied(true, false, now + 2 * MS);
-        assertThat(leases.nanosUntilDue(now + 2 * MS)).isPositive();
+        leases.send(false, now);
+        leases.missed(now + MS, NONE);
+        leases.finish(LEASED, now + 2 * MS);
+
+        assertThat(leases.nanosUntilQuickSync(now + 2 * MS)).isPositive();
     }
 
     @Test
     void writersAreReleasedOnceAndOnlyWellAfterTheLastLease() {
-        long end = sync(OPEN, true) + LEASE;
-        assertThat(leases.takeRelease(end + 100 * MS - 1)).isFalse();
-        assertThat(leases.takeRelease(end + 100 * MS)).isTrue();
-        assertThat(leases.takeRelease(end + 200 * MS)).isFalse();
+        long end = sync(LEASED) + LEASE;
+
+        assertThat(leases.takeRelease(end + 1_000 * MS - 1)).isFalse();
+        assertThat(leases.takeRelease(end + 1_000 * MS)).isTrue();
+        assertThat(leases.takeRelease(end + 2_000 * MS)).isFalse();
+    }
+
+    /** Looks a key up each millisecond until a sync asks for a lease, which is refused. Gives -1 if none does. */
+    private long millisUntilAsked() {
+        for (int millis = 0; millis < 10_000; millis++) {
+            sync(QUIET);
+            if (leases.asksForLease()) {
+                return millis;
+            }
+        }
+        return -1;
     }
 
     /** Serves one lookup by a sync that takes 1 ms, and returns when it was sent. */
-    private long sync(Transaction wanting, boolean granted) {
+    private long sync(SyncOutcome outcome) {
         long sent = now;
-        leases.want(sent, wanting);
-        leases.send(sent);
+        leases.missed(sent, NONE);
+        leases.send(false, sent);
         now += MS;
-        leases.applied(granted, false, now);
+        leases.finish(outcome, now);
         return sent;
     }
 }

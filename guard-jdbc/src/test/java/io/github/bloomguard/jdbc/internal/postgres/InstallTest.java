@@ -60,7 +60,7 @@ class InstallTest extends ProductFixture {
                 .equals("1"));
         first.commit();
         installing.get();
-        assertThat(value(second, "SELECT bloom_guard.version()")).isEqualTo("1");
+        assertThat(value(second, "SELECT bloom_guard.version()")).isEqualTo("2");
     }
 
     @Test

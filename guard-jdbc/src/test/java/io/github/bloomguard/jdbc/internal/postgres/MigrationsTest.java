@@ -1,11 +1,11 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
 import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
 import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static io.github.bloomguard.jdbc.TestDatabase.warm;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
@@ -50,13 +50,52 @@ class MigrationsTest extends ProductFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ALTER sku TYPE varchar(80)", "DROP sku, ADD sku varchar(40)"})
-    void theKeyColumnChangesOnceItIsUnwatched(String change) throws Exception {
-        String migration = "ALTER TABLE product " + change;
-        assertThatThrownBy(() -> database.execute(migration)).hasMessageContaining("bloom_guard_");
-        database.execute(UNWATCH + "; " + migration + "; " + INSERT + "; " + WATCH);
+    @ValueSource(
+            strings = {
+                "ALTER sku TYPE varchar(200)",
+                "ALTER sku TYPE text",
+                "ALTER sku TYPE varchar(200) USING replace(sku, 'y', 'changed')",
+                "DROP sku, ADD sku varchar(40) DEFAULT 'changed'"
+            })
+    void theKeyColumnChangesAndTheGuardRecovers(String change) throws Exception {
+        database.execute("ALTER TABLE product " + change, INSERT, "UPDATE product SET sku = 'updated' WHERE id = 1");
+
+        assertNeverAbsent(guard, "new", "updated", value("SELECT sku FROM product WHERE id = 2"));
+        assertSoonAbsent(guard, "unknown");
+        assertJournalled(guard, "UPDATE product SET sku = 'later' WHERE id = 1", "later");
+    }
+
+    /** A session that has run the hook holds plans for the column's former type. */
+    @Test
+    void aKeyIsWidenedAndNarrowedAgainUnderAWritersSession() throws Exception {
+        database.execute("SELECT bloom_guard.watch('product', 'id', wide => true)", INSERT);
+        Guard ids = warm(passive(database), "product", "id");
+
+        database.execute(
+                "ALTER TABLE product ALTER id TYPE bigint",
+                "INSERT INTO product (id) VALUES (5000000000)",
+                "UPDATE product SET id = 77 WHERE id = 5000000000",
+                "ALTER TABLE product ALTER id TYPE int USING id + 100",
+                "INSERT INTO product (id) VALUES (9)");
+
+        assertNeverAbsent(ids, 9, 101, 177);
+        assertJournalled(ids, "INSERT INTO product (id) VALUES (10)", 10);
+    }
+
+    @Test
+    void theKeyColumnAlsoChangesBetweenUnwatchAndWatch() throws Exception {
+        database.execute(UNWATCH + "; ALTER TABLE product ALTER sku TYPE varchar(80); " + INSERT + "; " + WATCH);
+
         assertNeverAbsent(guard, "new");
         assertThat(value(LEFTOVERS)).isEqualTo("2");
+    }
+
+    private void assertJournalled(Guard on, String write, Object key) throws Exception {
+        soon().until(() -> !on.status().rebuilding());
+        long rebuilds = on.status().rebuilds();
+        database.execute(write);
+        assertNeverAbsent(on, key);
+        assertThat(on.status().rebuilds()).isEqualTo(rebuilds);
     }
 
     @Test
@@ -78,7 +117,7 @@ class MigrationsTest extends ProductFixture {
     }
 
     @Test
-    void aNewOwnerAddsPartitionsOnceTheTableIsWatchedAfresh() throws Exception {
+    void aNewOwnerAddsPartitions() throws Exception {
         String role = newRole();
         database.execute("DROP TABLE product", "CREATE TABLE product (sku varchar(40)) PARTITION BY LIST (sku)", WATCH);
         admin.execute(
@@ -86,8 +125,7 @@ class MigrationsTest extends ProductFixture {
                 "GRANT CREATE ON SCHEMA public TO " + role,
                 "GRANT SELECT ON product TO app");
         String migration = "CREATE TABLE rest PARTITION OF product DEFAULT";
-        assertThatThrownBy(() -> as(role).execute(migration)).hasMessageContaining("permission denied for function");
-        as(role).execute(UNWATCH, migration, WATCH, INSERT);
+        as(role).execute(migration, INSERT);
         assertNeverAbsent(guard, "new");
     }
 

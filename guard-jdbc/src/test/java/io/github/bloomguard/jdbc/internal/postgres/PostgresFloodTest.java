@@ -85,7 +85,7 @@ class PostgresFloodTest {
 
     @Test
     void withoutTheWritersWaitTheSameWritesAreCalledAbsent() throws Exception {
-        String wait = "PERFORM pg_sleep(%6$s / 1000.0);";
+        String wait = "PERFORM pg_sleep((lease_ms - waited) / 1000.0);";
         assertThat(script()).containsOnlyOnce(wait);
 
         OutsideWriter writer = writeToAQuietTable(script().replace(wait, ""), LONG_LEASE_MS);
@@ -144,24 +144,16 @@ class PostgresFloodTest {
         }
     }
 
-    /** Where the default is SERIALIZABLE a sync needs a transaction, which stays open while the instance is frozen. */
+    /** Where the default is SERIALIZABLE a sync needs a transaction. */
     @ParameterizedTest
     @ValueSource(strings = {"read committed", "serializable"})
-    void anInstanceFrozenInTheMiddleOfASyncHoldsUpNoWriter(String isolation) throws Exception {
+    void anInstanceFrozenWithALeaseHoldsUpNoWriter(String isolation) throws Exception {
         createProducts(url, script(), LONG_LEASE_MS);
         setDefaultIsolation(isolation);
-        try (TestDatabase database = new TestDatabase(url);
-                ChildInstance instance = new ChildInstance(url)) {
+        try (ChildInstance instance = new ChildInstance(url)) {
             for (int round = 0; round < 3; round++) {
                 instance.awaitLease();
-                // A sync reads this table after it has taken its lease.
-                Connection snare = database.begin("LOCK bloom_guard.epochs");
-                String snared =
-                        "SELECT pid FROM pg_locks WHERE relation = 'bloom_guard.epochs'::regclass AND NOT granted";
-                soon().until(() -> !column(snare, snared).isEmpty());
                 instance.freeze();
-                snare.rollback();
-
                 String key = "new-" + round;
                 execute(url, "SET lock_timeout = '2s'", insert(key));
 

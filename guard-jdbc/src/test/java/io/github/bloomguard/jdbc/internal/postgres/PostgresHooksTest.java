@@ -10,4 +10,9 @@ class PostgresHooksTest extends WriteHooksContract {
     protected TestDatabase createDatabase() {
         return new TestDatabase(PostgresServer.shared().createDatabase());
     }
+
+    @Override
+    protected void allowLeases() {
+        PostgresServer.shared().allowLeases(database.url());
+    }
 }

@@ -86,9 +86,15 @@ abstract class ProductFixture {
         database.execute(script(), "SELECT bloom_guard.watch('product', 'sku', lease_ms => " + leaseMs + ")");
     }
 
-    static void awaitLease(Guard guard) {
+    void awaitLease(Guard guard) throws SQLException {
+        if (value("SELECT bool_or(lease_ms IS NULL) AND NOT bloom_guard.ddl_waits() FROM bloom_guard.watches")
+                .equals("t")) {
+            server.allowLeases(database.url());
+        }
         // An open transaction only asks for a lease, which is over by the time of a later poll.
-        soon().pollInterval(Duration.ofMillis(1)).until(() -> guard.check("unknown", WRITING) == Verdict.ABSENT);
+        soon().pollInSameThread()
+                .pollInterval(Duration.ofMillis(1))
+                .until(() -> guard.check("unknown", WRITING) == Verdict.ABSENT);
     }
 
     void awaitLockWaiter() {

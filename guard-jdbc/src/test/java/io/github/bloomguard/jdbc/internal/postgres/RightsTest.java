@@ -31,6 +31,8 @@ class RightsTest extends ProductFixture {
                 "SELECT setval('" + part("lease") + "', 0)",
                 "DELETE FROM bloom_guard.epochs",
                 "SELECT bloom_guard.start_epoch('0')",
+                "SELECT bloom_guard.stop_journal('0')",
+                "DELETE FROM bloom_guard.lease_gate",
                 "CREATE TABLE bloom_guard.extra ()",
                 "SELECT " + part("hook") + "()")) {
             assertThatThrownBy(() -> other.execute(sql), sql).hasMessageContaining("permission denied");
@@ -49,8 +51,8 @@ class RightsTest extends ProductFixture {
         String role = newRole();
         database.execute(grant.replace("@", role), INSERT);
         TestDatabase other = as(role);
-        assertThat(keysSeenBy(database, "product")).isEqualTo("{new}");
-        assertThat(keysSeenBy(other, "product")).isNull();
+        assertThat(keysSeenBy(database)).isEqualTo("{new}");
+        assertThat(keysSeenBy(other)).isNull();
         assertThat(value(other.connect(), "SELECT bloom_guard.prune('0')")).isEqualTo("0");
         assertThatThrownBy(() -> other.execute("SELECT bloom_guard.attach('public', 'product', '{sku}')"))
                 .hasMessageContaining("cannot read all keys");
@@ -66,10 +68,38 @@ class RightsTest extends ProductFixture {
         String trigger = value("SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE tgname LIKE 'bloom%update'");
         TestDatabase former = as(role);
         former.execute("CREATE TABLE copy (sku varchar(40))", trigger.replace("public.product", "copy"));
-        assertThat(keysSeenBy(former, "copy")).isNull();
-        assertThatThrownBy(() -> passiveGuard(database)).hasMessageContaining("also used on another table");
-        database.execute(WATCH);
+        assertThat(keysSeenBy(former)).isNull();
+        assertThatThrownBy(() -> former.execute("SELECT bloom_guard.unwatch('product', 'sku')"))
+                .hasMessageContaining("only the owner");
+        assertThat(value(former.connect(), "SELECT fault FROM bloom_guard.attach('public', 'copy', '{sku}')"))
+                .isEqualTo("it is not watched");
+        assertThat(value(former.connect(), "SELECT bloom_guard.unwatch('copy', 'sku')"))
+                .isEqualTo("f");
         assertNeverAbsent(passiveGuard(database), "new");
+    }
+
+    /** Anybody may execute a partitioned table's hook, since the table may become theirs. */
+    @Test
+    void aStrangersTriggerOnTheHookChangesNoJournal() throws Exception {
+        database.execute(
+                "DROP TABLE product",
+                "CREATE TABLE product (sku text) PARTITION BY LIST (sku)",
+                "CREATE TABLE rest PARTITION OF product DEFAULT",
+                script(),
+                "SELECT bloom_guard.watch('product', 'sku', deletes => true)");
+        String id = value("SELECT id FROM bloom_guard.watches");
+
+        as(newRole())
+                .execute(
+                        "CREATE TEMP TABLE mine AS SELECT 'old' sku",
+                        "CREATE TRIGGER bloom_guard_%s_update AFTER INSERT OR DELETE ON mine FOR EACH ROW EXECUTE FUNCTION %s('removed')"
+                                .formatted(id, part("hook")),
+                        "INSERT INTO mine VALUES ('new'); DELETE FROM mine");
+
+        assertThat(journalRows()).isEqualTo("0");
+        assertThat(value("SELECT last_value >= 0 FROM " + part("epoch"))).isEqualTo("t");
+        assertThat(value("SELECT string_agg(relation::text, ' ') FROM bloom_guard.watches"))
+                .isEqualTo("product");
     }
 
     @Test
@@ -117,10 +147,7 @@ class RightsTest extends ProductFixture {
         assertThat(value(database.connect(), UNWATCH)).isEqualTo("t");
     }
 
-    private String keysSeenBy(TestDatabase login, String table) throws SQLException {
-        return value(
-                login.connect(),
-                "SELECT max(keys) FROM bloom_guard.sync('public', '" + table + "', '"
-                        + value("SELECT id FROM bloom_guard.watches") + "', '3:3:', false)");
+    private String keysSeenBy(TestDatabase login) throws SQLException {
+        return value(login.connect(), "SELECT max(added) FROM " + part("sync") + "('3:3:')");
     }
 }

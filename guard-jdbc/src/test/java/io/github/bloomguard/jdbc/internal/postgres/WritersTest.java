@@ -80,10 +80,7 @@ class WritersTest extends ProductFixture {
     void aSyncWhoseTransactionStaysOpenBlocksNoWriter() throws Exception {
         watch(10);
         Connection stalled = database.begin();
-        assertThat(
-                        value(
-                                stalled,
-                                "SELECT outcome FROM bloom_guard.watches w, bloom_guard.sync('public', 'product', w.id, pg_current_snapshot(), true)"))
+        assertThat(value(stalled, "SELECT outcome FROM " + part("sync") + "(pg_current_snapshot(), true)"))
                 .isEqualTo("leased");
         database.execute("SET lock_timeout = '1s'", INSERT);
         assertThat(journalRows()).isEqualTo("1");

@@ -8,6 +8,7 @@ import io.github.bloomguard.Store;
 import io.github.bloomguard.filter.FilterKind;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.spring.internal.plan.Problems;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,6 +33,7 @@ import org.springframework.util.unit.DataSize;
  * @param filter Kind of filter. A deleted key leaves a counting or cuckoo filter without a rebuild.
  * @param store Where filters are kept: on the heap, or in Redis, which needs the module guard-redis.
  * @param writeHooks How guards learn of new keys: from triggers, or from this one instance's own writes.
+ * @param maxStaleness How long a write from elsewhere may go unseen, such as 100ms. Absent lookups then never wait.
  * @param maxMemory Memory for all filters together, such as 256MB. Defaults to a quarter of the heap.
  * @param warmUp Whether start-up waits for the filters, or calls go through until they are built.
  * @param snapshotDirectory Directory in which filters are kept across restarts, on PostgreSQL.
@@ -46,6 +48,7 @@ public record BloomGuardProperties(
         @DefaultValue("bloom") FilterKind filter,
         @DefaultValue("memory") StoreKind store,
         @DefaultValue("database") WriteHooks writeHooks,
+        @DefaultValue("0") Duration maxStaleness,
         @Nullable DataSize maxMemory,
         @DefaultValue("blocking") WarmUp warmUp,
         @Nullable String snapshotDirectory,
@@ -54,8 +57,9 @@ public record BloomGuardProperties(
         @DefaultValue Map<String, Overrides> guards) {
 
     public BloomGuardProperties {
-        requireRate("bloom-guard", falsePositiveRate);
-        guards.forEach((name, own) -> requireRate("bloom-guard.guards." + name, own.falsePositiveRate()));
+        requireValid("bloom-guard", falsePositiveRate, maxStaleness);
+        guards.forEach(
+                (name, own) -> requireValid("bloom-guard.guards." + name, own.falsePositiveRate(), own.maxStaleness()));
     }
 
     public enum Mode {
@@ -91,6 +95,7 @@ public record BloomGuardProperties(
      * @param filter Kind of this guard's filter.
      * @param store Where this guard's filter is kept.
      * @param writeHooks How this guard learns of new keys.
+     * @param maxStaleness How long a write from elsewhere may go unseen by this guard.
      * @param warmUp Whether start-up waits for this guard's filter.
      * @param snapshotDirectory Directory in which this guard's filter is kept. Empty for none.
      */
@@ -104,6 +109,7 @@ public record BloomGuardProperties(
             @Nullable FilterKind filter,
             @Nullable StoreKind store,
             @Nullable WriteHooks writeHooks,
+            @Nullable Duration maxStaleness,
             @Nullable WarmUp warmUp,
             @Nullable String snapshotDirectory) {
 
@@ -169,6 +175,7 @@ public record BloomGuardProperties(
                         .withFalsePositiveRate(valueOf(name, names, Overrides::falsePositiveRate, falsePositiveRate))
                         .withFilter(valueOf(name, names, Overrides::filter, filter))
                         .withStore(inRedis ? redis.get() : Store.MEMORY)
+                        .withMaxStaleness(valueOf(name, names, Overrides::maxStaleness, maxStaleness))
                         .withMemory(memory)
                         .withSnapshotDirectory(SnapshotDirectory.prepare(name, directory)),
                 own == Mode.SHADOW ? GuardStatus.Mode.SHADOW : GuardStatus.Mode.ENFORCE,
@@ -225,13 +232,18 @@ public record BloomGuardProperties(
         return name.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
     }
 
-    private static void requireRate(String prefix, @Nullable Double rate) {
+    private static void requireValid(String prefix, @Nullable Double rate, @Nullable Duration staleness) {
+        requireValid(prefix + ".false-positive-rate", rate, GuardSettings.DEFAULTS::withFalsePositiveRate);
+        requireValid(prefix + ".max-staleness", staleness, GuardSettings.DEFAULTS::withMaxStaleness);
+    }
+
+    private static <T> void requireValid(String property, @Nullable T value, Function<T, GuardSettings> setting) {
         try {
-            if (rate != null) {
-                GuardSettings.DEFAULTS.withFalsePositiveRate(rate);
+            if (value != null) {
+                var unused = setting.apply(value);
             }
         } catch (IllegalArgumentException e) {
-            throw new GuardException(prefix + ".false-positive-rate: " + e.getMessage());
+            throw new GuardException(property + ": " + e.getMessage());
         }
     }
 }

@@ -93,7 +93,7 @@ final class GuardBootstrap {
         chosen.forEach((guard, settings) -> {
             boolean onTriggers = settings.writeHooks() == WriteHooks.DATABASE;
             GuardedKey started = mayInstall || (onTriggers && !guard.database().installsHooks())
-                    ? problems.attempt(guard.subject(), () -> start(guard, settings, feeds.get(guard)))
+                    ? problems.attempt(guard.subject(), () -> start(guard, settings, feeds.get(guard), dataSources))
                     : null;
             if (started != null) {
                 RunningGuard running = new RunningGuard(started.guard(), settings, new ArrayList<>());
@@ -141,10 +141,20 @@ final class GuardBootstrap {
         return chosen;
     }
 
-    /** With application hooks the user vouches for the writes, and so only for the statements that they have declared. */
-    private static GuardedKey start(Declared guard, Chosen chosen, @Nullable ApplicationFeed feed) {
-        GuardedKey.Rules rules =
-                new GuardedKey.Rules(chosen.mode() == GuardStatus.Mode.SHADOW, feed != null && !guard.byProperties());
+    /**
+     * With application hooks or a staleness the user vouches for something, and so only for the statements that they have
+     * declared.
+     */
+    private static GuardedKey start(
+            Declared guard, Chosen chosen, @Nullable ApplicationFeed feed, DataSources dataSources) {
+        boolean stale = !chosen.settings().maxStaleness().isZero();
+        if (stale && feed == null && dataSources.wrappingOf(guard.database().plugin()) != Wrapping.WRAPPED) {
+            throw new GuardException(
+                    "max-staleness needs the JDBC plugin around the pool, or this instance would not see"
+                            + " its own commits at once. Set bloom-guard.jdbc-plugin=true, or remove max-staleness.");
+        }
+        GuardedKey.Rules rules = new GuardedKey.Rules(
+                chosen.mode() == GuardStatus.Mode.SHADOW, (feed != null || stale) && !guard.byProperties());
         return feed != null
                 ? guard.database().guard(guard.name(), feed, chosen.settings(), rules)
                 : guard.database().guard(guard.name(), guard.key(), chosen.settings(), rules);
