@@ -1,5 +1,6 @@
 package io.github.bloomguard.benchmarks;
 
+import io.github.bloomguard.benchmarks.cost.Cost;
 import io.github.bloomguard.benchmarks.filters.Billion;
 import io.github.bloomguard.benchmarks.filters.FilterSpeed;
 import io.github.bloomguard.benchmarks.load.Load;
@@ -13,10 +14,11 @@ import io.github.bloomguard.benchmarks.redis.RedisRun;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Runs the benchmarks that are named on the command line. */
 public final class Main {
-    private static final String PLUGIN = "plugin";
     private static final Map<String, Run> RUNS = new TreeMap<>(Map.of(
             "filters",
             FilterSpeed::run,
@@ -39,32 +41,42 @@ public final class Main {
             "warm-up",
             WarmUpSpeed::run));
 
+    private static final Map<String, Divided> DIVIDED_RUNS = new TreeMap<>(Map.of(
+            "cost", new Divided(Cost.parts(), Cost::run), "plugin", new Divided(PluginCost.cases(), PluginCost::run)));
+
     private Main() {}
 
     private interface Run {
         void run() throws Exception;
     }
 
+    private interface PartsRun {
+        void run(List<String> parts) throws Exception;
+    }
+
+    /** A run whose name may be followed by those of the parts that are wanted. */
+    private record Divided(List<String> parts, PartsRun run) {}
+
     public static void main(String[] arguments) throws Exception {
+        Logger.getLogger("").setLevel(Level.WARNING);
         List<String> all = List.of(arguments);
-        int plugin = all.indexOf(PLUGIN);
-        List<String> names = plugin < 0 ? all : all.subList(0, plugin);
-        List<String> cases = plugin < 0 ? List.of() : all.subList(plugin + 1, all.size());
-        if (all.isEmpty()
-                || !RUNS.keySet().containsAll(names)
-                || !PluginCost.cases().containsAll(cases)) {
-            System.err.println("Name one or more of: " + String.join(" ", RUNS.keySet()) + " " + PLUGIN);
-            System.err.println(PLUGIN + " comes last, and may be followed by some of its cases: "
-                    + String.join(" ", PluginCost.cases()));
+        List<String> names = all.stream().takeWhile(RUNS::containsKey).toList();
+        List<String> rest = all.subList(names.size(), all.size());
+        Divided last = rest.isEmpty() ? null : DIVIDED_RUNS.get(rest.get(0));
+        List<String> parts = rest.stream().skip(1).toList();
+        if (all.isEmpty() || (!rest.isEmpty() && (last == null || !last.parts().containsAll(parts)))) {
+            System.err.println("Name one or more of: " + String.join(" ", RUNS.keySet()));
+            System.err.println("One of these may come last, alone or followed by some of its parts:");
+            DIVIDED_RUNS.forEach((name, run) -> System.err.println("  " + name + ": " + String.join(" ", run.parts())));
             System.exit(2);
         }
         for (String name : names) {
             System.out.println("== " + name);
             RUNS.getOrDefault(name, () -> {}).run();
         }
-        if (plugin >= 0) {
-            System.out.println("== " + PLUGIN);
-            PluginCost.run(cases.isEmpty() ? PluginCost.cases() : cases);
+        if (last != null) {
+            System.out.println("== " + rest.get(0));
+            last.run().run(parts.isEmpty() ? last.parts() : parts);
         }
     }
 }

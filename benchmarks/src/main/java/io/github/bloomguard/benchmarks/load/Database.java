@@ -36,8 +36,9 @@ final class Database implements AutoCloseable {
         return url;
     }
 
-    /** Does the work that the fill left behind. */
+    /** Allows leases once the shop has installed the schema, and does the work that the fill left behind. */
     void settle() throws SQLException {
+        server.allowLeases(url);
         execute("VACUUM product");
         execute("CHECKPOINT");
     }

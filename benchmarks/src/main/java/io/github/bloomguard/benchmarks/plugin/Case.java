@@ -2,6 +2,7 @@ package io.github.bloomguard.benchmarks.plugin;
 
 import io.github.bloomguard.GuardStatus;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.benchmarks.measure.Duel;
 import io.github.bloomguard.benchmarks.plugin.Application.Kind;
 import java.sql.SQLException;
 import java.util.Locale;

@@ -1,5 +1,7 @@
 package io.github.bloomguard.benchmarks.plugin;
 
+import io.github.bloomguard.benchmarks.measure.Duel;
+import io.github.bloomguard.benchmarks.measure.Samples;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -7,7 +9,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Times calls with and without the JDBC plugin, and prints the table as Markdown. All is done in this JVM, so a profiler
@@ -66,28 +67,18 @@ public final class PluginCost {
         Target target = timed.target;
         duel.run(seconds(LEAD_IN_SECONDS));
         List<Duel.Pair> pairs = duel.measure(seconds(target.seconds));
-        double[] figures = sorted(pairs, target::figure);
-        // The rank of a median among n samples is binomial, with a standard deviation of half the root of n.
-        int outside = Math.max(0, (int) (figures.length / 2.0 - 0.98 * Math.sqrt(figures.length)));
+        Samples figures = Samples.of(pairs, target::figure);
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %,d | %,.0f | %,.0f | %s | %s to %s | %s |%n",
                 timed.label(),
                 products,
-                median(sorted(pairs, Duel.Pair::unguarded)),
-                median(sorted(pairs, Duel.Pair::guarded)),
-                target.format(median(figures)),
-                target.format(figures[outside]),
-                target.format(figures[figures.length - 1 - outside]),
-                target.verdict(median(figures)));
-    }
-
-    private static double[] sorted(List<Duel.Pair> pairs, ToDoubleFunction<Duel.Pair> figure) {
-        return pairs.stream().mapToDouble(figure).sorted().toArray();
-    }
-
-    private static double median(double[] sorted) {
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+                Samples.of(pairs, Duel.Pair::unguarded).median(),
+                Samples.of(pairs, Duel.Pair::guarded).median(),
+                target.format(figures.median()),
+                target.format(figures.low()),
+                target.format(figures.high()),
+                target.verdict(figures.median()));
     }
 
     private static Duration seconds(int seconds) {

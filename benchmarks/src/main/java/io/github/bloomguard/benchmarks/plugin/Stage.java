@@ -53,7 +53,8 @@ final class Stage implements AutoCloseable {
         if (server == null) {
             // A checkpoint or a vacuum would be charged to whichever round it fell in.
             server = PostgresServer.start("fsync=off", "shared_buffers=512MB", "max_wal_size=8GB", "autovacuum=off");
-            postgresUrl = server.createDatabase();
+            // An install by the superuser brings the event triggers that leases need.
+            postgresUrl = server.adminUrl(server.createDatabase());
             tables.create(postgresUrl);
         }
         return postgresUrl;

@@ -1,5 +1,6 @@
 package io.github.bloomguard.benchmarks.plugin;
 
+import io.github.bloomguard.benchmarks.measure.Duel;
 import java.util.Locale;
 
 /** What a case reports, and what it should reach. The finer the margin, the longer it is measured. */

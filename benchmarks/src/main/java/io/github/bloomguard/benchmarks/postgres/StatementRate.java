@@ -3,6 +3,7 @@ package io.github.bloomguard.benchmarks.postgres;
 import io.github.bloomguard.Caller;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.benchmarks.measure.Tuning;
 import io.github.bloomguard.servers.PostgresServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -22,8 +23,6 @@ import java.util.concurrent.locks.LockSupport;
  * count too.
  */
 public final class StatementRate {
-    private static final int SECONDS = 20;
-
     private StatementRate() {}
 
     public static void run() throws Exception {
@@ -46,11 +45,12 @@ public final class StatementRate {
         try (Bench instance = new Bench(url);
                 Connection writer = DriverManager.getConnection(url)) {
             Guard guard = instance.guard("product");
+            server.allowLeases(url);
             // An idle backend reports its counts within 10 s, and one that exits at once.
             Thread.sleep(11_000);
             before = transactions(server, url);
             start = System.nanoTime();
-            long end = start + TimeUnit.SECONDS.toNanos(SECONDS);
+            long end = start + Tuning.measured(20).toNanos();
             ExecutorService flood = Executors.newCachedThreadPool();
             for (int thread = 0; thread < threads; thread++) {
                 flood.execute(() -> flood(guard, end));

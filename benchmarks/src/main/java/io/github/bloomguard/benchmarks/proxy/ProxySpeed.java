@@ -14,7 +14,8 @@ public final class ProxySpeed {
                 "| database   | method     | bare proxy    | rejected      | cache hit     | guarded hit   | rejected / hit |");
         heat("H2", "jdbc:h2:mem:shop;DB_CLOSE_DELAY=-1;USER=sa");
         try (PostgresServer server = PostgresServer.start()) {
-            heat("PostgreSQL", server.createDatabase());
+            // An install by the superuser brings the event triggers that leases need.
+            heat("PostgreSQL", server.adminUrl(server.createDatabase()));
         }
     }
 

@@ -48,7 +48,8 @@ final class BesideRedisson {
                 RedisServer redis = RedisServer.start();
                 HikariDataSource pool = new HikariDataSource();
                 RedisClient lettuce = RedisClient.create(redis.url())) {
-            pool.setJdbcUrl(postgres.createDatabase());
+            // An install by the superuser brings the event triggers that leases need.
+            pool.setJdbcUrl(postgres.adminUrl(postgres.createDatabase()));
             pool.setMaximumPoolSize(1);
             try (Connection connection = pool.getConnection();
                     Statement statement = connection.createStatement()) {

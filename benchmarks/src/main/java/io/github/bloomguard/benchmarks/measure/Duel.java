@@ -1,4 +1,4 @@
-package io.github.bloomguard.benchmarks.plugin;
+package io.github.bloomguard.benchmarks.measure;
 
 import java.sql.SQLException;
 import java.time.Duration;
@@ -11,21 +11,22 @@ import org.jspecify.annotations.Nullable;
  * One call, unguarded and guarded, in short rounds on one thread. Each round is compared only with its neighbour, and the
  * two sides take turns to go first, so a slow spell of the machine meets both alike.
  */
-final class Duel {
-    private static final long ROUND_NANOS = Duration.ofMillis(40).toNanos();
+public final class Duel {
+    private static final Duration USUAL_ROUND = Duration.ofMillis(40);
 
-    interface Call {
+    public interface Call {
         /** Takes the call's serial number, and returns the number of rows. */
         int make(int serial) throws SQLException;
     }
 
     /** The nanoseconds a call in two neighbouring rounds. */
-    record Pair(double unguarded, double guarded) {}
+    public record Pair(double unguarded, double guarded) {}
 
     private final Call unguarded;
     private final Call guarded;
     private final int rows;
     private final @Nullable LongSupplier witness;
+    private final long roundNanos;
     private int serial;
     private long guardedCalls;
 
@@ -34,7 +35,12 @@ final class Duel {
      *
      * @param witness a count of the guard's that must rise with the guarded calls, or null if they do not concern it
      */
-    Duel(Call unguarded, Call guarded, int rows, @Nullable LongSupplier witness) {
+    public Duel(Call unguarded, Call guarded, int rows, @Nullable LongSupplier witness) {
+        this(unguarded, guarded, rows, witness, USUAL_ROUND);
+    }
+
+    public Duel(Call unguarded, Call guarded, int rows, @Nullable LongSupplier witness, Duration round) {
+        this.roundNanos = round.toNanos();
         this.unguarded = unguarded;
         this.guarded = guarded;
         this.rows = rows;
@@ -42,7 +48,7 @@ final class Duel {
     }
 
     /** Fails if the guarded calls have not taken the way that the case is about. */
-    List<Pair> measure(Duration duration) throws SQLException {
+    public List<Pair> measure(Duration duration) throws SQLException {
         long before = witness == null ? 0 : witness.getAsLong();
         guardedCalls = 0;
         List<Pair> pairs = run(duration);
@@ -54,7 +60,7 @@ final class Duel {
         return pairs;
     }
 
-    List<Pair> run(Duration duration) throws SQLException {
+    public List<Pair> run(Duration duration) throws SQLException {
         List<Pair> pairs = new ArrayList<>();
         long end = System.nanoTime() + duration.toNanos();
         do {
@@ -83,7 +89,7 @@ final class Duel {
             }
             calls++;
             elapsed = System.nanoTime() - start;
-        } while (elapsed < ROUND_NANOS);
+        } while (elapsed < roundNanos);
         return (double) elapsed / calls;
     }
 }
