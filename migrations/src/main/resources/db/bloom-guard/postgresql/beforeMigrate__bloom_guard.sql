@@ -112,6 +112,7 @@ IF installed = 1 THEN
     UNION ALL
     SELECT format('FUNCTION IF EXISTS %s', oid::regprocedure) FROM pg_proc
     WHERE pronamespace = 'bloom_guard'::regnamespace AND proname !~ '^hook_' AND 'bloom_guard.watches'::regtype <> ALL (proargtypes)
+    ORDER BY 1 -- so that all names are read before any is dropped
   LOOP
     EXECUTE format('DROP %s CASCADE', item.object);
   END LOOP;

@@ -7,6 +7,7 @@ import io.github.bloomguard.Verdict;
 import io.github.bloomguard.servers.PostgresServer;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -127,6 +128,49 @@ class PostgresTest {
         }
         assertThat(outside.queryForList("SELECT script FROM flyway_schema_history ORDER BY 1", String.class))
                 .containsExactly("V1__item.sql", "V2__watch_item.sql");
+    }
+
+    @Test
+    void flywayUpgradesTheReleasedSchemaThoughNoMigrationIsPending() throws Exception {
+        migrated("", "bloom-guard.mode=off").close();
+        outside.execute(new ClassPathResource("released/postgresql-1.sql").getContentAsString(StandardCharsets.UTF_8));
+        outside.execute("SELECT bloom_guard.watch('item', 'code', lease_ms => 7)");
+        assertThat(Apps.refusal(() -> migrated(""))).contains("must be upgraded", "classpath:db/bloom-guard/postgresql");
+
+        try (var app = migrated(HOOKS)) {
+            assertGuardsItems(app);
+        }
+        assertThat(outside.queryForList("SELECT lease_ms FROM bloom_guard.watches", Integer.class))
+                .containsExactly(7);
+    }
+
+    @Test
+    void withAStalenessOnlyOwnCommitsAreSeenAtOnceAndOnlyDeclaredMethodsAreAnswered() {
+        try (var app = migrated(HOOKS + WATCH, "bloom-guard.guards.item-code.max-staleness=1h")) {
+            Items items = app.getBean(Items.class);
+            JdbcTemplate own = new JdbcTemplate(app.getBean(DataSource.class));
+            assertThat(Items.isStopped(items)).isTrue();
+
+            outside.update("INSERT INTO item VALUES (2, 'outside')");
+            assertSoon(() -> !items.exists("outside"));
+            assertThat(Wire.always(() -> own.queryForObject(
+                            "select count(*) > 0 from item where code = ?", Boolean.class, "outside")))
+                    .isTrue();
+
+            new TransactionTemplate(new DataSourceTransactionManager(app.getBean(DataSource.class)))
+                    .executeWithoutResult(status -> own.update("INSERT INTO item VALUES (3, 'own')"));
+            assertThat(items.exists("own")).isTrue();
+            assertThat(Items.isStopped(items)).isTrue();
+        }
+    }
+
+    @Test
+    void aStalenessThatCannotBeKeptStopsStartUp() {
+        assertThat(Apps.refusal(() -> migrated(HOOKS + WATCH, "bloom-guard.max-staleness=-1s")))
+                .contains("bloom-guard.max-staleness");
+        assertThat(Apps.refusal(
+                        () -> migrated(HOOKS + WATCH, "bloom-guard.max-staleness=1s", "bloom-guard.jdbc-plugin=false")))
+                .contains("max-staleness needs the JDBC plugin");
     }
 
     @Test

@@ -91,6 +91,10 @@ abstract class ProductFixture {
                 .equals("t")) {
             server.allowLeases(database.url());
         }
+        awaitGrantedLease(guard);
+    }
+
+    static void awaitGrantedLease(Guard guard) {
         // An open transaction only asks for a lease, which is over by the time of a later poll.
         soon().pollInSameThread()
                 .pollInterval(Duration.ofMillis(1))

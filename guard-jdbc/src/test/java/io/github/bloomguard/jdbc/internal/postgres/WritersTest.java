@@ -76,6 +76,43 @@ class WritersTest extends ProductFixture {
         assertThat(value(database.begin(INSERT), "SELECT lastval()")).isEqualTo("2");
     }
 
+    /** Ten leases of a second would pass the statement's time-out. Each key's flag is cleared, so each was waited out. */
+    @Test
+    void aTransactionWaitsOneLeaseInAll() throws Exception {
+        admin.execute(script());
+        StringBuilder inserts = new StringBuilder();
+        for (int table = 0; table < 5; table++) {
+            database.execute(
+                    "CREATE TABLE t%d (a int, b int)".formatted(table),
+                    "SELECT bloom_guard.watch('t%d', c, lease_ms => 1000) FROM unnest('{a, b}'::text[]) c"
+                            .formatted(table));
+            inserts.append("INSERT INTO t%d VALUES (1, 2);".formatted(table));
+        }
+        String leases = "FROM (SELECT 'bloom_guard.lease_' || id flag FROM bloom_guard.watches) leases";
+        admin.execute("SELECT setval(flag, 1), setval('bloom_guard.any_lease', 1) " + leases);
+
+        Connection writer = database.begin(
+                "SET statement_timeout = '5s'", "DO $$ BEGIN " + inserts + " CREATE TABLE more (); END $$");
+
+        assertThat(value("SELECT sum(pg_sequence_last_value(flag)) " + leases)).isEqualTo("0");
+        assertThat(value(writer, "SELECT clock_timestamp() - now() >= '1 s'")).isEqualTo("t");
+    }
+
+    @Test
+    void aTransactionThatHasWaitedKeepsLeasesOffTheTablesThatItHasYetToWrite() throws Exception {
+        watch(10);
+        String sync = "SELECT outcome FROM " + part("sync") + "(pg_current_snapshot(), true)";
+        database.execute(
+                "CREATE TABLE other (id int)",
+                "SELECT bloom_guard.watch('other', 'id', lease_ms => 10)",
+                "SELECT setval('bloom_guard.lease_' || id, 1) FROM bloom_guard.watches");
+
+        Connection writer = database.begin("INSERT INTO other VALUES (1)");
+        assertThat(value(sync)).isEqualTo("read");
+        writer.commit();
+        assertThat(value(sync)).isEqualTo("leased");
+    }
+
     @Test
     void aSyncWhoseTransactionStaysOpenBlocksNoWriter() throws Exception {
         watch(10);
