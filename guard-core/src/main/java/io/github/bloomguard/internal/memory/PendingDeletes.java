@@ -18,6 +18,7 @@ final class PendingDeletes {
      */
 
     private static final int MAX_HELD = 100_000;
+    private static final long MAX_HELD_CHARACTERS = 4_000_000;
 
     private enum Mode {
         IGNORE,
@@ -27,6 +28,7 @@ final class PendingDeletes {
 
     private final Consumer<Object> remove;
     private List<Object> held = new ArrayList<>();
+    private long heldCharacters;
     private Mode mode = Mode.IGNORE;
 
     PendingDeletes(Consumer<Object> remove) {
@@ -36,8 +38,9 @@ final class PendingDeletes {
     synchronized void deleted(Object key) {
         if (mode == Mode.APPLY) {
             remove.accept(key);
-        } else if (mode == Mode.HOLD && held.size() < MAX_HELD) {
+        } else if (mode == Mode.HOLD && held.size() < MAX_HELD && heldCharacters < MAX_HELD_CHARACTERS) {
             held.add(key);
+            heldCharacters += key instanceof String text ? text.length() : 0;
         }
     }
 
@@ -49,9 +52,18 @@ final class PendingDeletes {
         mode = Mode.HOLD;
     }
 
-    synchronized void apply() {
-        mode = Mode.APPLY;
-        held.forEach(remove);
-        held = new ArrayList<>();
+    /**
+     * Must return before the next {@link #hold}. It removes outside the lock, since the thread that reports deletes also
+     * keeps other guards current.
+     */
+    void apply() {
+        List<Object> due;
+        synchronized (this) {
+            mode = Mode.APPLY;
+            due = held;
+            held = new ArrayList<>();
+            heldCharacters = 0;
+        }
+        due.forEach(remove);
     }
 }
