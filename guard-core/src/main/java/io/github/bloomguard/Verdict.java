@@ -10,7 +10,7 @@ public enum Verdict {
     NOT_READY,
     /** An operator has suspended the guard. */
     SUSPENDED,
-    /** The key is null, or a value that the guard cannot compare as the database would. */
+    /** The key is null, longer than 8,192 characters, or a value that the guard cannot compare as the database would. */
     UNKNOWN_KEY,
     /** The caller may hold writes that it has not yet sent to the database. */
     UNFLUSHED_WORK,

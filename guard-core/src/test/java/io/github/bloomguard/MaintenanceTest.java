@@ -59,6 +59,19 @@ class MaintenanceTest {
     }
 
     @Test
+    void aReviewAsksForNoEstimateWhileTheFloorIsHighEnough() throws Exception {
+        start(table, 50_000, GuardSettings.DEFAULTS);
+        table.floor = 40_000;
+        executor.runChores();
+        assertThat(table.estimates).hasValue(1);
+
+        table.floor = 30_000;
+        executor.runChores();
+        assertThat(table.estimates).hasValue(2);
+        assertThat(table.scans).hasValue(1);
+    }
+
+    @Test
     void anEstimateThatIsAlwaysLowCausesNoRebuilds() throws Exception {
         table.estimate = 10;
         start(table, 50_000, GuardSettings.DEFAULTS);

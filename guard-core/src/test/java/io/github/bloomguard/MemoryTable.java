@@ -16,7 +16,9 @@ final class MemoryTable implements KeySource, ChangeFeed {
     final Set<Object> rows = ConcurrentHashMap.newKeySet();
     final AtomicInteger scans = new AtomicInteger();
     final AtomicInteger confirmations = new AtomicInteger();
+    final AtomicInteger estimates = new AtomicInteger();
     volatile Listener listener;
+    volatile long floor;
     volatile long estimate = -1;
     volatile Runnable beforeScan = () -> {};
     volatile Runnable halfwayThroughScan = () -> {};
@@ -35,7 +37,13 @@ final class MemoryTable implements KeySource, ChangeFeed {
     }
 
     @Override
+    public long estimateFloor() {
+        return floor;
+    }
+
+    @Override
     public long estimateKeys() {
+        estimates.incrementAndGet();
         return estimate < 0 ? rows.size() : estimate;
     }
 

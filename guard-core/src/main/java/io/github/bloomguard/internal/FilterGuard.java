@@ -295,7 +295,7 @@ public final class FilterGuard implements Guard {
     }
 
     private @Nullable Object canonical(@Nullable Object key) {
-        return key == null ? null : source.canonical(key);
+        return key == null || KeyLength.isOverLimit(key) ? null : source.canonical(key);
     }
 
     private Verdict unjudged(boolean keyKnown) {

@@ -12,6 +12,15 @@ import org.jspecify.annotations.Nullable;
  */
 public interface KeySource {
 
+    /** A lookup goes through, without a call of {@link #canonical}, if its key has more characters, bytes or digits. */
+    int MAX_LOOKUP_LENGTH = 8_192;
+
+    /**
+     * A stored key with more bytes, not counting padding, equals none that is looked up: a character has 4 bytes at most,
+     * and a change of case makes 3 characters of one at most. A scan and its feed may leave it out, if both do.
+     */
+    int MAX_STORED_BYTES = 100_000;
+
     /** Returns the canonical form of a value that is looked up, or null if what it equals cannot be told. */
     @Nullable
     Object canonical(Object value);
@@ -19,6 +28,14 @@ public interface KeySource {
     /** Returns roughly how many keys a scan would give. */
     long estimateKeys() throws Exception;
 
-    /** Gives the key of every row committed before this call. It must throw unless it has given them all. */
+    /**
+     * Returns a number that {@link #estimateKeys} is unlikely to fall below. It is asked every few seconds, to spare that
+     * call, so it must cost next to nothing.
+     */
+    default long estimateFloor() throws Exception {
+        return 0;
+    }
+
+    /** Gives the key of every row committed before this call, once a row. It must throw unless it has given them all. */
     void scan(Consumer<Object> keys) throws Exception;
 }

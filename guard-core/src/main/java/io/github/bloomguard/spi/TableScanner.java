@@ -22,11 +22,13 @@ public final class TableScanner {
 
     private static final System.Logger LOG = System.getLogger(Guard.class.getName());
     private static final int BATCH = 256;
+    private static final int BATCH_CHARACTERS = 1 << 17;
     private static final long LOG_INTERVAL = TimeUnit.SECONDS.toNanos(5);
 
     private final GuardContext guard;
     private volatile GuardStatus.@Nullable Progress progress;
     private long loggedAt;
+    private long batchCharacters;
     /** Whether a failure now would waste a scan. */
     private boolean costly;
 
@@ -113,7 +115,8 @@ public final class TableScanner {
         List<Object> batch = new ArrayList<>(BATCH);
         guard.source().scan(key -> {
             batch.add(key);
-            if (batch.size() == BATCH) {
+            batchCharacters += key instanceof String text ? text.length() : 0;
+            if (batch.size() == BATCH || batchCharacters > BATCH_CHARACTERS) {
                 give(batch, filter);
             }
         });
@@ -131,6 +134,7 @@ public final class TableScanner {
                 new GuardStatus.Progress(before.scannedKeys() + batch.size(), before.expectedKeys());
         progress = after;
         batch.clear();
+        batchCharacters = 0;
         long now = System.nanoTime();
         if (now - loggedAt > LOG_INTERVAL) {
             loggedAt = now;

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** With a deleting filter, a key leaves only after its delete has committed, exactly once. */
 @Timeout(120)
@@ -81,6 +82,26 @@ public abstract class DeletesContract {
         assertSoonAbsent(guard, "three");
         assertThat(guard.status().rebuilds()).isEqualTo(1);
         assertThat(guard.status().keys()).isZero();
+    }
+
+    /** A delete of a key that the scan has left out would take another key's marks. */
+    @ParameterizedTest
+    @ValueSource(strings = {"varchar(1000000)", "char(200000)"})
+    void theScanAndTheHooksLeaveOutTheSameLongKeys(String type) throws Exception {
+        String insert = """
+                INSERT INTO line VALUES (9, repeat('a', 100000)), (9, repeat('a', 100001)), (9, repeat('é', 50000)),
+                  (9, repeat('é', 50001)), (9, concat('one', repeat(' ', 100000))), (9, repeat('a', 200000))""";
+        database.execute("ALTER TABLE line ALTER COLUMN sku SET DATA TYPE " + type, insert);
+        Guard guard = warm(FilterKind.COUNTING);
+        long scanned = guard.status().keys() - 3;
+        assertThat(scanned).isBetween(3L, 4L);
+        database.execute(insert);
+        awaitDeletes(guard);
+        assertThat(guard.status().keys()).isEqualTo(3 + 2 * scanned);
+        database.execute("DELETE FROM line WHERE id = 9");
+        awaitDeletes(guard);
+        assertThat(guard.status().keys()).isEqualTo(3);
+        assertNeverAbsent(guard, "one", "two");
     }
 
     @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc;
 
+import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -132,15 +133,38 @@ public abstract class KeyTypesContract {
                                 (1L << 32) + 5,
                                 BigInteger.ONE.shiftLeft(64).add(BigInteger.valueOf(5)),
                                 new BigDecimal("5." + "0".repeat(5_000) + "1"),
-                                new BigDecimal("5e999999"),
-                                BigDecimal.valueOf(500, Integer.MIN_VALUE))
+                                new BigDecimal("5e8191"))
                         .map(key -> check(numbers, key)))
                 .containsOnly(Verdict.ABSENT);
-        assertThat(Stream.of("a".repeat(1_000_000), "a\uD800", "").map(key -> check(texts, key)))
+        assertThat(Stream.of("a".repeat(8_192), "a\uD800", "").map(key -> check(texts, key)))
                 .containsOnly(Verdict.ABSENT);
         assertThat(Stream.of(LocalDate.MAX, LocalDate.MIN, new java.sql.Date(Long.MIN_VALUE))
                         .map(key -> check(dates, key)))
                 .containsOnly(Verdict.ABSENT);
+    }
+
+    @Test
+    void aKeyOverTheLimitGoesThrough() throws Exception {
+        database.execute(
+                "CREATE TABLE t (n int, s varchar(1000000), b bytea)",
+                "INSERT INTO t (s) VALUES (repeat('a', 8192)), (repeat('a', 1000000))");
+        JdbcGuards instance = database.instance();
+        Guard texts = TestDatabase.warm(instance, "t", "s");
+        assertThat(texts.checkAll(
+                        List.of("a".repeat(8_192), "a".repeat(8_193), "a".repeat(1_000_000)), OUTSIDE_TRANSACTION))
+                .containsExactly(Verdict.MAYBE_PRESENT, Verdict.UNKNOWN_KEY, Verdict.UNKNOWN_KEY);
+        Guard numbers = TestDatabase.warm(instance, "t", "n");
+        assertThat(Stream.of(
+                                new BigDecimal("1e8192"),
+                                new BigDecimal("1e-8192"),
+                                BigInteger.TEN.pow(8_192),
+                                BigInteger.ONE.shiftLeft(1_000_000),
+                                BigDecimal.valueOf(500, Integer.MIN_VALUE))
+                        .map(key -> check(numbers, key)))
+                .containsOnly(Verdict.UNKNOWN_KEY);
+        Guard pairs = TestDatabase.warm(instance, "t", "s", "b");
+        assertThat(check(pairs, List.of("a", new byte[8_191]))).isEqualTo(Verdict.ABSENT);
+        assertThat(check(pairs, List.of("a", new byte[8_192]))).isEqualTo(Verdict.UNKNOWN_KEY);
     }
 
     /** Every character folds as its upper and its lower case do, by the database's rules and by Java's. */

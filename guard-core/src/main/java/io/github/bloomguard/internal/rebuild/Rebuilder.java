@@ -251,9 +251,12 @@ public final class Rebuilder implements ChangeFeed.Listener {
     private void review() {
         try {
             StoredFilter.Measures held = filter.measures();
+            long enough = held.keys() + held.bias() - Math.max(1_000, held.keys() / 4);
             if (failure == null
                     && filter.view() != null
-                    && held.keys() + held.bias() - source.estimateKeys() > Math.max(1_000, held.keys() / 4)) {
+                    && enough > 0
+                    && source.estimateFloor() < enough
+                    && source.estimateKeys() < enough) {
                 filter.replace();
             }
         } catch (Exception e) {

@@ -1,5 +1,7 @@
 package io.github.bloomguard.jdbc.internal.h2;
 
+import static io.github.bloomguard.spi.KeySource.MAX_STORED_BYTES;
+
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
@@ -68,13 +70,14 @@ final class H2Scan implements KeySource {
         }
     }
 
-    /** Reads the key of the current row, for the scan and the trigger alike. */
+    /** Reads the key of the current row, for the scan and the trigger alike. It is null if no lookup can ask for it. */
     static @Nullable Object keyOf(ResultSet row, int[] positions, TableKey key) throws SQLException {
         @Nullable Object[] values = new Object[positions.length];
         for (int part = 0; part < values.length; part++) {
             Object value = row.getObject(positions[part]);
             values[part] = value instanceof Date ? row.getObject(positions[part], LocalDate.class) : value;
         }
-        return key.canonicalOfRow(part -> values[part]);
+        Object canonical = key.canonicalOfRow(part -> values[part]);
+        return canonical instanceof String text && text.length() > MAX_STORED_BYTES ? null : canonical;
     }
 }

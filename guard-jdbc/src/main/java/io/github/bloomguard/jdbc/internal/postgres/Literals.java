@@ -3,7 +3,7 @@ package io.github.bloomguard.jdbc.internal.postgres;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Literals for statements that cannot take parameters: COPY, and any that must not be prepared behind PgBouncer. */
+/** Literals for statements that cannot take parameters, or must not be prepared behind PgBouncer. */
 final class Literals {
     private Literals() {}
 

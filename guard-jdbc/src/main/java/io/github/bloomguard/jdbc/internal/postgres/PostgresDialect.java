@@ -39,6 +39,7 @@ public final class PostgresDialect implements Dialect {
 
     private final OwnPool pool;
     private final OwnSessions sessions;
+    private final TableSizes sizes;
     private final Watches watches;
 
     // Started by the first feed: without one there may be no bloom_guard schema.
@@ -48,6 +49,7 @@ public final class PostgresDialect implements Dialect {
     private PostgresDialect(OwnPool pool, boolean install) {
         this.pool = pool;
         this.sessions = new OwnSessions(pool);
+        this.sizes = new TableSizes(sessions, System::nanoTime);
         this.watches = new Watches(sessions, install);
     }
 
@@ -63,8 +65,7 @@ public final class PostgresDialect implements Dialect {
                     + application.getMetaData().getDatabaseProductVersion() + ". Upgrade it, or remove the guard.");
         }
         if (!application.isWrapperFor(PGConnection.class)) {
-            throw new GuardException(
-                    "Keys are read by COPY, which needs the driver org.postgresql:postgresql. Use it.");
+            throw new GuardException("On PostgreSQL, guards need the driver org.postgresql:postgresql. Use it.");
         }
         if (Rows.one(application, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
             throw new GuardException("This server is a standby, which cannot tell which transactions are open."
@@ -151,7 +152,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public KeySource source(TableKey key) {
-        return new PostgresScan(sessions, key);
+        return new PostgresScan(sessions, sizes, key);
     }
 
     @Override

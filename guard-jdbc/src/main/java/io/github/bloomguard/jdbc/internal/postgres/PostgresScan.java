@@ -1,26 +1,43 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
-
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
+import io.github.bloomguard.jdbc.internal.dialect.Daemons;
+import io.github.bloomguard.jdbc.internal.postgres.ChunkFormat.Chunk;
+import io.github.bloomguard.jdbc.internal.postgres.ChunkReader.TableChangedException;
 import io.github.bloomguard.spi.KeySource;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Streams a table's keys from one snapshot, in constant memory. */
+/** Gives a table's keys from one snapshot, in constant memory, and never keeps the table locked for long. */
 final class PostgresScan implements KeySource {
-    /** The longest silence of the server, not the length of the scan. */
-    private static final int TIMEOUT_MS = 120_000;
+    private static final int PATIENCE_MS = 30_000;
+
+    /** Added to the server's time-outs, so that they come first. */
+    private static final int GRACE_MS = 5_000;
+
+    private static final int MAX_ATTEMPTS = 3;
 
     private final OwnSessions sessions;
+    private final TableSizes sizes;
     private final TableKey key;
+    private final int patienceMs;
 
-    PostgresScan(OwnSessions sessions, TableKey key) {
+    PostgresScan(OwnSessions sessions, TableSizes sizes, TableKey key) {
+        this(sessions, sizes, key, PATIENCE_MS);
+    }
+
+    /** The patience is how long the server and the client wait for each other, and a scan for a locked table. */
+    PostgresScan(OwnSessions sessions, TableSizes sizes, TableKey key, int patienceMs) {
         this.sessions = sessions;
+        this.sizes = sizes;
         this.key = key;
+        this.patienceMs = patienceMs;
     }
 
     /** The server rejects text with a NUL character, and must get to do so. */
@@ -39,44 +56,84 @@ final class PostgresScan implements KeySource {
                         : Character.valueOf('\0').equals(value));
     }
 
-    /** Scales the planner's figure to the table's present size, or without one, counts a sample of about 200 pages. */
     @Override
     public long estimateKeys() throws SQLException {
-        String table = StandardSql.quote(key.tableName());
-        return sessions.inTransaction(TIMEOUT_MS, connection -> {
-            double[] size = Rows.one(connection, """
-                    WITH RECURSIVE tree (member) AS (
-                      SELECT %s::regclass::oid UNION ALL SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member)
-                    SELECT sum(pages), CASE WHEN bool_and(pages = 0 OR (reltuples > 0 AND relpages > 0))
-                                            THEN coalesce(sum(pages * reltuples / nullif(relpages, 0)), 0) ELSE -1 END
-                    FROM tree t JOIN pg_class c ON c.oid = t.member,
-                    LATERAL (SELECT pg_relation_size(c.oid) / current_setting('block_size')::int) s (pages)
-                    """.formatted(literal(table)), row ->
-                    new double[] {row.getDouble(1), row.getDouble(2)});
-            if (size[1] >= 0) {
-                return (long) size[1];
-            }
-            double share = Math.min(1, 200 / size[0]);
-            String sample = "SELECT count(*) FROM " + table + " TABLESAMPLE SYSTEM (" + 100 * share + ")";
-            return (long) (Rows.one(connection, sample, row -> row.getDouble(1)) / share);
-        });
+        return sizes.estimate(key.tableName());
+    }
+
+    @Override
+    public long estimateFloor() throws SQLException {
+        return sizes.floor(key.tableName());
     }
 
     @Override
     public void scan(Consumer<Object> keys) throws SQLException {
-        String query = StandardSql.selectAll(key);
-        sessions.inTransaction(TIMEOUT_MS, connection -> {
-            // The empty query locks the table before COPY takes its snapshot, to which a rewritten table looks empty.
-            // Without row_security, a policy that would hide rows is an error.
-            OwnSessions.execute(
-                    connection, "SET LOCAL row_security = off; SET LOCAL bytea_output = hex; " + query + " LIMIT 0");
-            Rows.stream(connection, query, fields -> {
-                Object canonical = TextValues.canonical(key, fields);
-                if (canonical != null) {
-                    keys.accept(canonical);
+        ExecutorService ahead = Daemons.start("scan");
+        try {
+            sessions.onConnection(patienceMs + GRACE_MS, connection -> {
+                int attempt = 1;
+                while (!scan(connection, ahead, keys, attempt < MAX_ATTEMPTS)) {
+                    connection.rollback();
+                    attempt++;
                 }
+                connection.commit();
+                return true;
             });
+        } finally {
+            ahead.shutdown();
+        }
+    }
+
+    /** Returns false if the table changed before any key was given, as it does when the scan has waited for DDL. */
+    private boolean scan(Connection connection, ExecutorService ahead, Consumer<Object> keys, boolean mayStartAgain)
+            throws SQLException {
+        ChunkReader reader = new ChunkReader(connection, key, patienceMs);
+        boolean given = false;
+        CompletableFuture<@Nullable Chunk> next = read(reader, ahead);
+        try {
+            for (boolean more = true; more; ) {
+                Chunk chunk = next.join();
+                more = reader.hasMore();
+                if (more) {
+                    next = read(reader, ahead);
+                }
+                if (chunk != null && chunk.text() != null) {
+                    given = true;
+                    reader.format().forEachRow(chunk, parts -> give(parts, keys));
+                }
+            }
             return true;
-        });
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof TableChangedException && !given && mayStartAgain) {
+                return false;
+            }
+            if (e.getCause() instanceof SQLException cause) {
+                throw cause;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        } finally {
+            // The connection must not go back to its pool while the other thread uses it.
+            next.handle((chunk, failure) -> true).join();
+        }
+    }
+
+    /** Lets the server work on a chunk while the caller's thread takes the one before. */
+    private static CompletableFuture<@Nullable Chunk> read(ChunkReader reader, ExecutorService ahead) {
+        return CompletableFuture.<@Nullable Chunk>supplyAsync(
+                () -> {
+                    try {
+                        return reader.read();
+                    } catch (SQLException e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                ahead);
+    }
+
+    private void give(@Nullable String[] parts, Consumer<Object> keys) {
+        Object canonical = TextValues.canonical(key, parts);
+        if (canonical != null) {
+            keys.accept(canonical);
+        }
     }
 }

@@ -1,22 +1,15 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyOut;
 
-/** Runs a query and lists or streams its rows. */
+/** Runs a query and lists its rows. */
 final class Rows {
-    private static final int LONG = 5_000;
-
     private Rows() {}
 
     @FunctionalInterface
@@ -43,37 +36,6 @@ final class Rows {
 
     static <T> T one(Connection connection, String query, Reader<T> reader) throws SQLException {
         return list(connection, query, reader).get(0);
-    }
-
-    /** Streams the rows by COPY, in one round trip and constant memory. It returns only if all have arrived. */
-    static void stream(Connection connection, String query, Consumer<@Nullable String[]> rows) throws SQLException {
-        CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
-        int width = copy.getFieldCount();
-        for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-            rows.accept(fields(new String(line, 0, line.length - 1, UTF_8), width));
-        }
-    }
-
-    /**
-     * Gives the rows of a query that usually has few. If it has many, it is run again by {@link #stream}. That is not
-     * the usual way because {@code pg_stat_statements} keeps an entry for each distinct text of a COPY.
-     */
-    static void streamIfLong(Connection connection, String query, Consumer<@Nullable String[]> rows)
-            throws SQLException {
-        List<@Nullable String[]> first = list(connection, query + " LIMIT " + LONG, Rows::texts);
-        if (first.size() < LONG) {
-            first.forEach(rows);
-        } else {
-            stream(connection, query, rows);
-        }
-    }
-
-    private static @Nullable String[] texts(ResultSet row) throws SQLException {
-        @Nullable String[] texts = new String[row.getMetaData().getColumnCount()];
-        for (int field = 0; field < texts.length; field++) {
-            texts[field] = row.getString(field + 1);
-        }
-        return texts;
     }
 
     /** Splits a line of COPY's text format. */
