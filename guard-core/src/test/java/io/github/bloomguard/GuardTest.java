@@ -40,7 +40,7 @@ class GuardTest {
 
     private void start(long rows) throws InterruptedException {
         LongStream.range(0, rows).forEach(table.rows::add);
-        guard = FilterGuard.start("test", GuardSettings.DEFAULTS, table, table, executor, System::nanoTime);
+        guard = FilterGuard.start("test", GuardSettings.DEFAULTS, table, table, executor, executor, System::nanoTime);
         guard.awaitWarmUp();
     }
 

@@ -14,6 +14,7 @@ import io.github.bloomguard.spi.GuardContext;
 import io.github.bloomguard.spi.NewFilter;
 import io.github.bloomguard.spi.TableScanner;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,7 +34,7 @@ class MaintenanceTest {
 
     private FilterGuard start(MemoryTable source, long rows, GuardSettings settings) throws InterruptedException {
         LongStream.range(0, rows).forEach(source.rows::add);
-        FilterGuard guard = FilterGuard.start("test", settings, source, source, executor, System::nanoTime);
+        FilterGuard guard = FilterGuard.start("test", settings, source, source, executor, executor, System::nanoTime);
         guard.awaitWarmUp();
         return guard;
     }
@@ -180,6 +181,7 @@ class MaintenanceTest {
         };
         guard.foundNothing(3L, overtaken);
         guard.foundNothing(3L, overtaken);
+        executor.settle();
         assertThat(table.rows).contains(3L);
         assertThat(guard.check(3L, OUTSIDE_TRANSACTION, overtaken)).isEqualTo(Verdict.MAYBE_PRESENT);
     }
@@ -190,11 +192,32 @@ class MaintenanceTest {
         Comparison none = key -> false;
         guard.foundNothing(3L, none);
         guard.foundNothing(3L, none);
+        executor.settle();
         assertThat(guard.check(3L, OUTSIDE_TRANSACTION, none)).isEqualTo(Verdict.ABSENT);
         assertThat(guard.check(3L, () -> Transaction.OPAQUE, none)).isEqualTo(Verdict.ISOLATION);
         table.listener.lost("a gap");
         executor.settle();
         assertThat(guard.check(3L, OUTSIDE_TRANSACTION, none)).isEqualTo(Verdict.MAYBE_PRESENT);
+    }
+
+    @Test
+    void aProbeRunsAfterItsCallerHasGoneAndAsksForTheKeyAsItWas() throws Exception {
+        List<Runnable> queued = new ArrayList<>();
+        FilterGuard guard = FilterGuard.start(
+                "test", GuardSettings.DEFAULTS, table, table, executor, queued::add, System::nanoTime);
+        guard.awaitWarmUp();
+        List<Object> asked = new ArrayList<>();
+        Comparison recording = asked::add;
+        byte[] reused = {1};
+        for (int lookup = 0; lookup < 10; lookup++) {
+            guard.foundNothing(reused, recording);
+        }
+        assertThat(asked).isEmpty();
+
+        reused[0] = 2;
+        assertThat(queued).hasSize(1);
+        queued.get(0).run();
+        assertThat(asked).containsExactly(new byte[] {1});
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Freshness;
 import io.github.bloomguard.spi.KeySource;
 import io.github.bloomguard.spi.Position;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,6 +34,9 @@ final class MemoryTable implements KeySource, ChangeFeed {
 
     @Override
     public Object canonical(Object value) {
+        if (value instanceof byte[] bytes) {
+            return new BigInteger(bytes).longValue();
+        }
         return value instanceof Long ? value : null;
     }
 

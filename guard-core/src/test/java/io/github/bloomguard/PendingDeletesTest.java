@@ -25,7 +25,8 @@ class PendingDeletesTest {
 
     private FilterGuard start(GuardSettings settings) throws Exception {
         table.rows.add(KEY);
-        FilterGuard guard = FilterGuard.start("test", settings, table, table, executor, System::nanoTime);
+        FilterGuard guard =
+                FilterGuard.start("test", settings, table, table, executor, Runnable::run, System::nanoTime);
         guard.awaitWarmUp();
         executor.settle();
         return guard;

@@ -48,7 +48,8 @@ class SnapshotFileTest {
     /** Starts and stops a guard, which must be right, and returns its status. */
     private GuardStatus run(GuardSettings settings) throws Exception {
         MemoryTable table = table();
-        try (FilterGuard guard = FilterGuard.start("test", settings, table, table, executor, System::nanoTime)) {
+        try (FilterGuard guard =
+                FilterGuard.start("test", settings, table, table, executor, Runnable::run, System::nanoTime)) {
             guard.awaitWarmUp();
             executor.settle();
             assertThat(table.rows).allMatch(key -> guard.check(key, OUTSIDE_TRANSACTION) == Verdict.MAYBE_PRESENT);
@@ -134,6 +135,7 @@ class SnapshotFileTest {
                 table,
                 table,
                 executor,
+                Runnable::run,
                 System::nanoTime)) {
             guard.awaitWarmUp();
         }
@@ -172,7 +174,13 @@ class SnapshotFileTest {
             table.estimate = 10_000_000;
             GuardSettings settings = GuardSettings.DEFAULTS.withSnapshotDirectory(Path.of(folder[0]));
             FilterGuard guard = FilterGuard.start(
-                    "test", settings, table, table, Executors.newSingleThreadScheduledExecutor(), System::nanoTime);
+                    "test",
+                    settings,
+                    table,
+                    table,
+                    Executors.newSingleThreadScheduledExecutor(),
+                    Runnable::run,
+                    System::nanoTime);
             for (int rebuild = 0; rebuild < 1_000; rebuild++) {
                 guard.rebuild().get();
             }

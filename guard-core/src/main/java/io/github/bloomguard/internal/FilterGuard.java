@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
@@ -53,12 +54,13 @@ public final class FilterGuard implements Guard {
             KeySource source,
             ChangeFeed feed,
             ScheduledExecutorService executor,
+            Executor probing,
             LongSupplier clock) {
         this.name = name;
         this.settings = settings;
         this.source = source;
         this.freshness = new FreshnessCheck(feed);
-        this.rebuilder = new Rebuilder(name, settings, source, feed, executor, clock);
+        this.rebuilder = new Rebuilder(name, settings, source, feed, executor, probing, clock);
         this.filter = rebuilder.filter();
     }
 
@@ -67,6 +69,7 @@ public final class FilterGuard implements Guard {
      *
      * @param executor runs the rebuilds; guards that share a single thread rebuild one at a time. It must outlive the
      *     guard.
+     * @param probing runs the queries that confirm false positives
      * @param clock gives monotonic nanoseconds
      * @throws GuardException if the feed refuses the table
      */
@@ -76,8 +79,9 @@ public final class FilterGuard implements Guard {
             KeySource source,
             ChangeFeed feed,
             ScheduledExecutorService executor,
+            Executor probing,
             LongSupplier clock) {
-        FilterGuard guard = new FilterGuard(name, settings, source, feed, executor, clock);
+        FilterGuard guard = new FilterGuard(name, settings, source, feed, executor, probing, clock);
         try {
             feed.attach(guard.rebuilder);
         } catch (GuardException refusal) {
@@ -209,8 +213,8 @@ public final class FilterGuard implements Guard {
 
     /**
      * Reports that a key judged {@link Verdict#MAYBE_PRESENT} found nothing. That is no proof that it is absent. But if it
-     * happens again, the guard asks the table on this thread, and if no row has the key, finds it absent until one does.
-     * Never throws.
+     * happens again, the guard asks the table in the background, and if no row has the key, finds it absent until one
+     * does. Never waits or throws.
      *
      * @param comparison the lookup's own, or null to only count the event
      */

@@ -14,6 +14,7 @@ import io.github.bloomguard.spi.Comparison;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 public abstract class UpkeepContract {
     private final AtomicInteger queries = new AtomicInteger();
+    private final Set<List<Object>> found = ConcurrentHashMap.newKeySet();
     private TestDatabase database;
     private GuardedDatabase instance;
     private GuardedKey guarded;
@@ -100,9 +102,16 @@ public abstract class UpkeepContract {
 
     private Comparison counted(String... upperCased) {
         Comparison real = guarded.comparison(Set.of(upperCased));
-        return value -> {
-            queries.incrementAndGet();
-            return real.findsRow(value);
+        return new Comparison() {
+            @Override
+            public boolean findsRow(Object key) throws Exception {
+                queries.incrementAndGet();
+                boolean exists = real.findsRow(key);
+                if (exists) {
+                    found.add(List.of(key, this));
+                }
+                return exists;
+            }
         };
     }
 
@@ -116,13 +125,14 @@ public abstract class UpkeepContract {
         return verdict;
     }
 
+    /** Repeats a lookup until its confirming query, which runs in the background, has settled the key or found a row. */
     private Verdict replay(Object key, Comparison comparison) {
-        IntStream.range(0, 5).forEach(time -> miss(key, comparison));
+        soon().until(() -> miss(key, comparison) == Verdict.ABSENT || found.contains(List.of(key, comparison)));
         return miss(key, comparison);
     }
 
     @Test
-    void aMillionReplaysOfAHundredFalsePositivesCostAFewQueriesEach() throws Exception {
+    void replaysOfAHundredFalsePositivesCostThreeQueriesEach() throws Exception {
         insert(0, 9_000);
         TableKey key = instance.resolve("item", List.of("id"));
         warm(key, GuardSettings.DEFAULTS.withFalsePositiveRate(0.05));
@@ -134,9 +144,12 @@ public abstract class UpkeepContract {
                 .toArray();
         Comparison comparison = counted();
 
-        IntStream.range(0, 1_000_000).parallel().forEach(lookup -> miss(passing[lookup % 100], comparison));
+        IntStream.range(0, 200).forEach(lookup -> miss(passing[lookup % 100], comparison));
+        soon().until(() -> IntStream.of(passing)
+                .allMatch(id -> guard.check(id, OUTSIDE_TRANSACTION, comparison) == Verdict.ABSENT));
+        IntStream.range(0, 2_000).parallel().forEach(lookup -> miss(passing[lookup % 100], comparison));
 
-        assertThat(queries.get()).isBetween(300, 999);
+        assertThat(queries.get()).isEqualTo(300);
         insert(passing[7], 1);
         assertThat(guard.check(passing[7], OUTSIDE_TRANSACTION, comparison)).isEqualTo(Verdict.MAYBE_PRESENT);
     }
@@ -153,12 +166,15 @@ public abstract class UpkeepContract {
 
     @Test
     void anInsertThatWasOpenDuringTheReplaysWins() throws Exception {
-        insert(1, 1);
+        insert(1, 2);
         warm(instance.resolve("item", List.of("id")), GuardSettings.DEFAULTS);
         Comparison comparison = counted();
         database.execute("DELETE FROM item");
+        guard.foundNothing(2L, comparison);
         Connection writer = database.begin("INSERT INTO item (id) VALUES (1)");
-        replay(1L, comparison);
+        IntStream.range(0, 5).forEach(time -> miss(1L, comparison));
+        // Confirming queries run in order, so any for the first key has ended by then.
+        assertThat(replay(2L, comparison)).isEqualTo(Verdict.ABSENT);
         writer.commit();
         assertThat(guard.check(1L, OUTSIDE_TRANSACTION, comparison)).isEqualTo(Verdict.MAYBE_PRESENT);
     }

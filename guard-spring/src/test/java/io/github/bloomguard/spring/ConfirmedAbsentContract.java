@@ -63,16 +63,16 @@ abstract class ConfirmedAbsentContract {
     }
 
     @Test
-    void aMillionReplaysCostFewQueriesAndAnInsertIsFoundAtOnce() {
+    void replaysCostFewQueriesAndAnInsertIsFoundAtOnce() {
         List<String> gone =
                 IntStream.range(0, 100).mapToObj(n -> deleted("gone" + n)).toList();
         assertThat(Wire.isSoonSparedBy(() -> skus.exists("never100"))).isTrue();
+        assertThat(gone).allMatch(key -> Wire.isSoonSparedBy(() -> skus.exists(key)));
         long before = Wire.statements();
-        for (int replay = 0; replay < 1_000_000 && Wire.statements() - before < 1_000; replay++) {
+        for (int replay = 0; replay < 2_000; replay++) {
             assertThat(skus.exists(gone.get(replay % 100))).isFalse();
         }
-        // A lookup that finds nothing makes the guard ask the table at most once more.
-        assertThat(Wire.statements() - before).isBetween(200L, 999L);
+        assertThat(Wire.statements() - before).isLessThan(100L);
 
         insert("gone7", true);
         assertThat(skus.exists("gone7")).isTrue();

@@ -135,7 +135,8 @@ class PostgresTest {
         migrated("", "bloom-guard.mode=off").close();
         outside.execute(new ClassPathResource("released/postgresql-1.sql").getContentAsString(StandardCharsets.UTF_8));
         outside.execute("SELECT bloom_guard.watch('item', 'code', lease_ms => 7)");
-        assertThat(Apps.refusal(() -> migrated(""))).contains("must be upgraded", "classpath:db/bloom-guard/postgresql");
+        assertThat(Apps.refusal(() -> migrated("")))
+                .contains("must be upgraded", "classpath:db/bloom-guard/postgresql");
 
         try (var app = migrated(HOOKS)) {
             assertGuardsItems(app);

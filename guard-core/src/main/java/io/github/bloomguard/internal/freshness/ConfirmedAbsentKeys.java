@@ -10,8 +10,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +29,9 @@ public final class ConfirmedAbsentKeys {
      * That covers writes reported after the suspect was listed. One reported before may be uncommitted, so the suspect
      * then notes the writers that are open, and is probed only once they have ended.
      *
+     * A probe runs in the background, at any time after that. Both arguments hold however late it is, since it asks about
+     * a copy of the key and sees every row committed before it starts.
+     *
      * The canonical key is looser than the database, so a probe speaks only for its own spelling and comparison.
      */
 
@@ -36,15 +39,13 @@ public final class ConfirmedAbsentKeys {
     private static final int MAX_SPELLINGS = 4;
     private static final int MAX_LENGTH = 256;
 
-    /** One probe runs at a time. A caller that cannot have its turn by then leaves it to a later one. */
-    private static final long TURN_MS = 20;
-
     /** A row that the method does not find, such as a soft-deleted one, is not probed again for this long. */
     private static final long PROBE_INTERVAL = TimeUnit.SECONDS.toNanos(10);
 
     private static final class Suspect {
         final Object spelling;
         final Comparison comparison;
+        final AtomicBoolean queued = new AtomicBoolean();
         volatile BooleanSupplier earlierWritersEnded = () -> false;
         volatile long probeAt;
         volatile boolean absent;
@@ -56,17 +57,18 @@ public final class ConfirmedAbsentKeys {
         }
 
         boolean isDue(long now) {
-            return !absent && now - probeAt >= 0 && earlierWritersEnded.getAsBoolean();
+            return !absent && !queued.get() && now - probeAt >= 0 && earlierWritersEnded.getAsBoolean();
         }
     }
 
     private final Cache<Object, List<Suspect>> suspects =
             Caffeine.newBuilder().maximumSize(MAX_KEYS).executor(Runnable::run).build();
-    private final Semaphore turn = new Semaphore(1, true);
+    private final ProbeQueue probes;
     private final LongSupplier clock;
 
     /** The clock gives monotonic nanoseconds. */
-    public ConfirmedAbsentKeys(LongSupplier clock) {
+    public ConfirmedAbsentKeys(ProbeQueue probes, LongSupplier clock) {
+        this.probes = probes;
         this.clock = clock;
     }
 
@@ -82,8 +84,9 @@ public final class ConfirmedAbsentKeys {
     public void foundNothing(Object canonical, Object key, Comparison comparison, ChangeFeed feed) {
         Suspect known = find(canonical, key, comparison);
         if (known != null) {
-            if (known.isDue(clock.getAsLong())) {
-                probe(known, key);
+            if (known.isDue(clock.getAsLong()) && known.queued.compareAndSet(false, true)) {
+                Object copy = copyOf(key);
+                probes.offer(() -> probe(known, copy), () -> known.queued.set(false));
             }
             return;
         }
@@ -95,27 +98,25 @@ public final class ConfirmedAbsentKeys {
         }
     }
 
-    private void probe(Suspect suspect, Object key) {
+    private boolean probe(Suspect suspect, Object key) throws Exception {
         try {
-            if (!turn.tryAcquire(TURN_MS, TimeUnit.MILLISECONDS)) {
-                return;
-            }
-            try {
-                if (suspect.isDue(clock.getAsLong())) {
-                    try {
-                        suspect.absent = !suspect.comparison.findsRow(key);
-                    } finally {
-                        suspect.probeAt = clock.getAsLong() + PROBE_INTERVAL;
-                    }
-                }
-            } finally {
-                turn.release();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (Exception unconfirmed) {
-            // The key keeps going through. The message is not logged, since it may quote the key.
+            suspect.absent = !suspect.comparison.findsRow(key);
+            return suspect.absent;
+        } finally {
+            suspect.probeAt = clock.getAsLong() + PROBE_INTERVAL;
         }
+    }
+
+    /** The caller may use its array, date or list for another key as soon as its lookup has returned. */
+    @SuppressWarnings("JavaUtilDate")
+    private static Object copyOf(Object key) {
+        if (key instanceof List<?> parts) {
+            return parts.stream().map(ConfirmedAbsentKeys::copyOf).toList();
+        }
+        if (key instanceof byte[] bytes) {
+            return bytes.clone();
+        }
+        return key instanceof Date date ? date.clone() : key;
     }
 
     private @Nullable Suspect find(Object canonical, Object key, Comparison comparison) {

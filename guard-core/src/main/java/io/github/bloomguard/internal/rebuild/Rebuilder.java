@@ -11,6 +11,7 @@ import io.github.bloomguard.GuardStatus.Rebuild;
 import io.github.bloomguard.GuardStatus.State;
 import io.github.bloomguard.Store;
 import io.github.bloomguard.internal.freshness.ConfirmedAbsentKeys;
+import io.github.bloomguard.internal.freshness.ProbeQueue;
 import io.github.bloomguard.internal.memory.HeapFullException;
 import io.github.bloomguard.internal.memory.MemoryFilter;
 import io.github.bloomguard.spi.ChangeFeed;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -49,6 +51,7 @@ public final class Rebuilder implements ChangeFeed.Listener {
     private final ChangeFeed feed;
     private final LongSupplier clock;
     private final RebuildQueue queue;
+    private final ProbeQueue probes;
     private final StoredFilter filter;
     private final List<Future<?>> chores;
     private final AtomicReference<@Nullable ConfirmedAbsentKeys> confirmedAbsent = new AtomicReference<>();
@@ -64,11 +67,13 @@ public final class Rebuilder implements ChangeFeed.Listener {
             KeySource source,
             ChangeFeed feed,
             ScheduledExecutorService executor,
+            Executor probing,
             LongSupplier clock) {
         this.name = name;
         this.clock = clock;
         this.source = source;
         this.feed = feed;
+        this.probes = new ProbeQueue(probing, clock);
         this.queue = new RebuildQueue(executor, this::build, this::failed, this::saveIfScanned);
         this.filter = storeOf(settings).open(new GuardContext(name, settings, source, feed, this, this::requestBuild));
         this.chores = List.of(
@@ -138,7 +143,7 @@ public final class Rebuilder implements ChangeFeed.Listener {
     public void foundNothing(Object canonical, Object key, Comparison comparison) {
         ConfirmedAbsentKeys known = confirmedAbsent.get();
         if (known == null) {
-            ConfirmedAbsentKeys created = new ConfirmedAbsentKeys(clock);
+            ConfirmedAbsentKeys created = new ConfirmedAbsentKeys(probes, clock);
             known = confirmedAbsent.compareAndSet(null, created) ? created : confirmedAbsent.get();
         }
         if (known != null && filter.view() != null) {

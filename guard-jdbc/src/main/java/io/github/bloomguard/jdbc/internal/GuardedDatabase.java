@@ -20,7 +20,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 
 /**
- * The guards of one pool, with its dialect, its JDBC plugin and the thread that rebuilds their filters one at a time.
+ * The guards of one pool, with its dialect, its JDBC plugin, a thread that rebuilds their filters one at a time, and one
+ * for their confirming queries.
  */
 public final class GuardedDatabase implements AutoCloseable {
     private final JdbcPlugin plugin;
@@ -28,6 +29,7 @@ public final class GuardedDatabase implements AutoCloseable {
     private final Dialect dialect;
     private final List<GuardedKey> guards = new ArrayList<>();
     private final ScheduledExecutorService rebuilds = Daemons.start("rebuild");
+    private final ScheduledExecutorService probes = Daemons.start("confirm");
 
     private GuardedDatabase(JdbcPlugin plugin, Dialect dialect) {
         this.plugin = plugin;
@@ -114,7 +116,7 @@ public final class GuardedDatabase implements AutoCloseable {
             throw new IllegalStateException("These guards are closed");
         }
         GuardedKey guard = new GuardedKey(
-                FilterGuard.start(name, settings, dialect.source(key), feed.get(), rebuilds, System::nanoTime),
+                FilterGuard.start(name, settings, dialect.source(key), feed.get(), rebuilds, probes, System::nanoTime),
                 key,
                 rules,
                 upperCased -> dialect.comparison(new KeyQuery(key, upperCased)));
@@ -133,19 +135,15 @@ public final class GuardedDatabase implements AutoCloseable {
             plugin.remove(guards);
             guards.forEach(guard -> guard.guard().close());
             Daemons.stop(rebuilds);
+            Daemons.stop(probes);
         }
     }
 
-    /** Reads on the application's connection, since its schema decides what a bare name means. */
-    private <T> T inCatalog(CatalogRead<T> read) {
-        try (Connection connection = plugin.pool().getConnection()) {
-            return read.from(connection);
+    private <T> T inCatalog(Dialect.CatalogRead<T> read) {
+        try {
+            return dialect.inCatalog(read);
         } catch (SQLException e) {
             throw new GuardException("The database's catalog cannot be read: " + e.getMessage(), e);
         }
-    }
-
-    private interface CatalogRead<T> {
-        T from(Connection connection) throws SQLException;
     }
 }

@@ -13,6 +13,15 @@ import java.util.function.LongSupplier;
 /** All that differs between databases, for one pool. It owns the connections that its guards use. */
 public interface Dialect extends Catalog, AutoCloseable {
 
+    /** Reads what a connection sees of the catalog. */
+    @FunctionalInterface
+    interface CatalogRead<T> {
+        T from(Connection connection) throws SQLException;
+    }
+
+    /** Reads on one of the application's connections, since its schema decides what a bare name means. */
+    <T> T inCatalog(CatalogRead<T> read) throws SQLException;
+
     /** Returns the driver's own connection under a pool's, which is the same object each time that it is borrowed. */
     Connection physical(Connection pooled) throws SQLException;
 

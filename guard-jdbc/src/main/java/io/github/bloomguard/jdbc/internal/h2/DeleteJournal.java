@@ -1,7 +1,7 @@
 package io.github.bloomguard.jdbc.internal.h2;
 
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,10 +23,10 @@ final class DeleteJournal {
     /** The journal is on the heap. Further keys stay in the filter, until the guard sees that its table has shrunk. */
     private static final int MAX_KEYS = 100_000;
 
-    private final OwnPool pool;
+    private final Connections pool;
     private final TableName name;
 
-    DeleteJournal(OwnPool pool, String schema) {
+    DeleteJournal(Connections pool, String schema) {
         this.pool = pool;
         this.name = new TableName(schema, H2Engine.newName());
     }

@@ -1,7 +1,7 @@
 package io.github.bloomguard.jdbc.internal.h2;
 
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
 import io.github.bloomguard.spi.Comparison;
 import java.sql.Connection;
@@ -10,10 +10,12 @@ import java.sql.SQLException;
 
 /** Asks H2 whether a committed row has a key. */
 final class H2Comparison implements Comparison {
-    private final OwnPool pool;
+    private static final int TIMEOUT_SECONDS = 2;
+
+    private final Connections pool;
     private final KeyQuery query;
 
-    H2Comparison(OwnPool pool, KeyQuery query) {
+    H2Comparison(Connections pool, KeyQuery query) {
         this.pool = pool;
         this.query = query;
     }
@@ -29,7 +31,14 @@ final class H2Comparison implements Comparison {
             for (Object parameter : query.parameters(key)) {
                 statement.setObject(index++, parameter);
             }
-            return statement.executeQuery().next();
+            // H2 keeps the time-out for the whole session.
+            int formerTimeout = statement.getQueryTimeout();
+            statement.setQueryTimeout(TIMEOUT_SECONDS);
+            try {
+                return statement.executeQuery().next();
+            } finally {
+                statement.setQueryTimeout(formerTimeout);
+            }
         }
     }
 }

@@ -5,10 +5,12 @@ import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.BorrowedConnections;
+import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.Daemons;
 import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
 import io.github.bloomguard.jdbc.internal.dialect.SessionState;
 import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Comparison;
@@ -17,24 +19,26 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
-import org.h2.jdbc.JdbcConnection;
 
 /** The dialect of H2, where the database runs in this JVM. */
 public final class H2Dialect implements Dialect {
     private static final long POLL_MS = 50;
 
     private final ScheduledExecutorService polls = Daemons.start("deletes");
-    private final OwnPool pool;
+    private static final H2Sessions SESSIONS = new H2Sessions();
+
+    private final Connections application;
+    private final Connections pool;
     private final Triggers triggers;
     private final OpenWriters writers = new OpenWriters(System::nanoTime);
 
-    private H2Dialect(OwnPool pool, boolean install) {
+    private H2Dialect(DataSource application, Connections pool, boolean install) {
+        this.application = new BorrowedConnections(application, SESSIONS);
         this.pool = pool;
         this.triggers = new Triggers(pool, install);
     }
@@ -47,7 +51,7 @@ public final class H2Dialect implements Dialect {
      */
     public static Dialect open(DataSource application, Connection borrowed, boolean install) throws SQLException {
         Object database = H2Engine.database(borrowed);
-        OwnPool pool = new OwnPool(application, (url, limit) -> Map.of());
+        Connections pool = ConnectionChoice.open(application, borrowed, SESSIONS);
         try (Connection own = pool.getConnection()) {
             if (H2Engine.database(own) != database) {
                 throw new GuardException("Each connection of this data source reaches another H2 database."
@@ -57,7 +61,14 @@ public final class H2Dialect implements Dialect {
             pool.close();
             throw e;
         }
-        return new H2Dialect(pool, install);
+        return new H2Dialect(application, pool, install);
+    }
+
+    @Override
+    public <T> T inCatalog(CatalogRead<T> read) throws SQLException {
+        try (Connection connection = application.getConnection()) {
+            return read.from(connection);
+        }
     }
 
     @Override
@@ -86,7 +97,7 @@ public final class H2Dialect implements Dialect {
 
     @Override
     public Connection physical(Connection pooled) throws SQLException {
-        return pooled.unwrap(JdbcConnection.class);
+        return SESSIONS.physical(pooled);
     }
 
     /** H2 lets no temporary table stand in front of another. */

@@ -3,7 +3,7 @@ package io.github.bloomguard.jdbc.internal.h2;
 import static io.github.bloomguard.spi.KeySource.MAX_STORED_BYTES;
 
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
 import io.github.bloomguard.spi.KeySource;
 import java.sql.Connection;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams a table's keys from one snapshot, in constant memory. */
 final class H2Scan implements KeySource {
-    private final OwnPool pool;
+    private final Connections pool;
     private final TableKey key;
 
-    H2Scan(OwnPool pool, TableKey key) {
+    H2Scan(Connections pool, TableKey key) {
         this.pool = pool;
         this.key = key;
     }

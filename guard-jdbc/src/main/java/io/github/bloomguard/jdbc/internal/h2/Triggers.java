@@ -5,7 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
 import io.github.bloomguard.jdbc.internal.h2.RowTrigger.Events;
 import io.github.bloomguard.spi.ChangeFeed;
@@ -29,10 +29,10 @@ final class Triggers {
     /** Several applications in one JVM may guard one database. */
     private static final Object LOCK = new Object();
 
-    private final OwnPool pool;
+    private final Connections pool;
     private final boolean install;
 
-    Triggers(OwnPool pool, boolean install) {
+    Triggers(Connections pool, boolean install) {
         this.pool = pool;
         this.install = install;
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class GuardedKey {
     private static final System.Logger LOG = System.getLogger(Guard.class.getName());
 
-    /** Each key that is reported may cost its caller a query. */
+    /** Each key that is reported may cost a query. */
     private static final int MAX_REPORTED = 8;
 
     private static final Caller NEVER_ANSWERED = () -> Transaction.OPAQUE;

@@ -1,6 +1,6 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -16,6 +16,8 @@ final class OwnSessions {
 
     private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
 
+    private static final String READ_ONLY = "25006";
+
     /** A standby refuses READ WRITE, and so everything that runs in such a transaction. */
     private static final String MODE = "ISOLATION LEVEL READ COMMITTED, READ WRITE";
 
@@ -24,9 +26,9 @@ final class OwnSessions {
         T run(Connection connection) throws SQLException;
     }
 
-    private final OwnPool pool;
+    private final Connections pool;
 
-    OwnSessions(OwnPool pool) {
+    OwnSessions(Connections pool) {
         this.pool = pool;
     }
 
@@ -60,12 +62,32 @@ final class OwnSessions {
             try {
                 connection.setNetworkTimeout(Runnable::run, networkTimeoutMs);
                 return work.run(connection);
-            } catch (SQLException | RuntimeException | Error e) {
-                // A COPY that broke off leaves the driver waiting for the rest of it.
-                pool.refresh();
+            } catch (SQLException | RuntimeException e) {
+                recover(connection, e);
+                throw e;
+            } catch (Error e) {
+                // The driver may be in the middle of a reply.
                 connection.abort(Runnable::run);
                 throw e;
             }
+        }
+    }
+
+    /** Rolls back. The connections are replaced only if this one is broken, or its server takes no writes any more. */
+    private void recover(Connection connection, Exception failure) throws SQLException {
+        try {
+            connection.setNetworkTimeout(Runnable::run, GRACE_MS);
+            if (PostgresSessions.isInTransaction(connection)) {
+                execute(connection, "ROLLBACK");
+            }
+            connection.setAutoCommit(true);
+            if ((failure instanceof SQLException refusal && READ_ONLY.equals(refusal.getSQLState()))
+                    || Rows.one(connection, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
+                pool.refresh();
+            }
+        } catch (SQLException broken) {
+            pool.refresh();
+            connection.abort(Runnable::run);
         }
     }
 
@@ -76,9 +98,9 @@ final class OwnSessions {
         }
     }
 
-    /** The statements that replace the role's time-outs until the transaction ends. */
+    /** The statements that replace the role's time-outs, and name a borrowed session, until the transaction ends. */
     static String timeouts(Connection connection, int statementMs) throws SQLException {
-        return "SET LOCAL statement_timeout = " + statementMs
+        return "SET LOCAL " + PostgresSessions.NAMING + "; SET LOCAL statement_timeout = " + statementMs
                 + (connection.getMetaData().getDatabaseMajorVersion() >= FIRST_WITH_TRANSACTION_TIMEOUT
                         ? "; SET LOCAL transaction_timeout = 0"
                         : "");

@@ -15,6 +15,9 @@ import org.postgresql.PGStatement;
 final class PostgresComparison implements Comparison {
     private static final int TIMEOUT_MS = 2_000;
 
+    /** A locked table keeps no backend waiting, and no connection from the application. */
+    private static final String LOCK_WAIT = "SET LOCAL lock_timeout = 50";
+
     private final OwnSessions sessions;
     private final KeyQuery query;
     private final String sql;
@@ -29,17 +32,18 @@ final class PostgresComparison implements Comparison {
 
     @Override
     public boolean findsRow(Object key) throws SQLException {
-        return sessions.inTransaction(TIMEOUT_MS, connection -> {
-            try {
+        try {
+            return sessions.inTransaction(TIMEOUT_MS, connection -> {
+                OwnSessions.execute(connection, LOCK_WAIT);
                 return findsRow(connection, query.parameters(key));
-            } catch (SQLException e) {
-                // The server rejects the value, and so it does for the method. That is no fault of the connection.
-                if (e.getSQLState() != null && e.getSQLState().startsWith("22") && connection.getAutoCommit()) {
-                    return true;
-                }
-                throw e;
+            });
+        } catch (SQLException e) {
+            // The server rejects the value, and so it does for the method. That says nothing of other keys.
+            if (e.getSQLState() != null && e.getSQLState().startsWith("22")) {
+                return true;
             }
-        });
+            throw e;
+        }
     }
 
     private boolean findsRow(Connection connection, List<?> parameters) throws SQLException {

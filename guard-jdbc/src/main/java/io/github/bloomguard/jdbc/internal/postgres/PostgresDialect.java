@@ -5,10 +5,12 @@ import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.BorrowedConnections;
+import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.Daemons;
 import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
 import io.github.bloomguard.jdbc.internal.dialect.SessionState;
 import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
 import io.github.bloomguard.spi.ChangeFeed;
@@ -16,9 +18,7 @@ import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spi.KeySource;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -31,25 +31,32 @@ import org.postgresql.jdbc.PreferQueryMode;
 public final class PostgresDialect implements Dialect {
     private static final int OLDEST_VERSION = 15;
 
+    /** The driver's metadata waits for a table that a migration has locked. */
+    private static final int CATALOG_TIMEOUT_MS = 60_000;
+
+    private static final PostgresSessions SESSIONS = new PostgresSessions();
+
     private static final String SESSION = """
             SELECT current_database(), pg_is_in_recovery(), current_user, current_setting('search_path'),
                    current_setting('default_transaction_isolation'),
                    ARRAY(SELECT relname::text FROM pg_catalog.pg_class
                          WHERE pg_my_temp_schema() <> 0 AND relnamespace = pg_my_temp_schema())""";
 
-    private final OwnPool pool;
+    private final Connections pool;
     private final OwnSessions sessions;
     private final TableSizes sizes;
+    private final OwnSessions catalog;
     private final Watches watches;
 
     // Started by the first feed: without one there may be no bloom_guard schema.
     private @Nullable Housekeeping housekeeping;
     private @Nullable JournalPoller<WatchJournal> poller;
 
-    private PostgresDialect(OwnPool pool, boolean install) {
+    private PostgresDialect(DataSource application, Connections pool, boolean install) {
         this.pool = pool;
         this.sessions = new OwnSessions(pool);
         this.sizes = new TableSizes(sessions, System::nanoTime);
+        this.catalog = new OwnSessions(new BorrowedConnections(application, SESSIONS));
         this.watches = new Watches(sessions, install);
     }
 
@@ -67,19 +74,17 @@ public final class PostgresDialect implements Dialect {
         if (!application.isWrapperFor(PGConnection.class)) {
             throw new GuardException("On PostgreSQL, guards need the driver org.postgresql:postgresql. Use it.");
         }
-        if (Rows.one(application, "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
+        if (PostgresSessions.read(
+                SESSIONS.physical(application), "SELECT pg_is_in_recovery()", row -> row.getBoolean(1))) {
             throw new GuardException("This server is a standby, which cannot tell which transactions are open."
                     + " Guard only methods that read from the primary.");
         }
-        return new PostgresDialect(new OwnPool(pool, PostgresDialect::loginTimeouts), install);
+        return new PostgresDialect(pool, ConnectionChoice.open(pool, application, SESSIONS), install);
     }
 
-    /** By default the driver waits for ever on a login that gets no answer, and no sync would follow. */
-    private static Map<String, String> loginTimeouts(String url, Duration limit) {
-        String seconds = Long.toString(limit.toSeconds());
-        return url.startsWith("jdbc:postgresql:")
-                ? Map.of("connectTimeout", seconds, "socketTimeout", seconds)
-                : Map.of();
+    @Override
+    public <T> T inCatalog(CatalogRead<T> read) throws SQLException {
+        return catalog.inTransaction(CATALOG_TIMEOUT_MS, read::from);
     }
 
     @Override
@@ -99,12 +104,12 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public Connection physical(Connection pooled) throws SQLException {
-        return (Connection) pooled.unwrap(PGConnection.class);
+        return SESSIONS.physical(pooled);
     }
 
     @Override
-    public boolean isInTransaction(Connection physical) {
-        return ((BaseConnection) physical).getTransactionState() != TransactionState.IDLE;
+    public boolean isInTransaction(Connection physical) throws SQLException {
+        return PostgresSessions.isInTransaction(physical);
     }
 
     @Override
@@ -119,20 +124,9 @@ public final class PostgresDialect implements Dialect {
         return !driver.getStringVarcharFlag() || driver.getPreferQueryMode() == PreferQueryMode.SIMPLE;
     }
 
-    /** The switch to autocommit keeps what the pool's own initial statement has set, which a rollback would undo. */
     @Override
     public SessionState sessionOf(Connection physical) throws SQLException {
-        boolean autoCommit = physical.getAutoCommit();
-        physical.setAutoCommit(true);
-        try {
-            return readSession(physical);
-        } finally {
-            physical.setAutoCommit(autoCommit);
-        }
-    }
-
-    private static SessionState readSession(Connection physical) throws SQLException {
-        return Rows.one(
+        return PostgresSessions.read(
                 physical,
                 SESSION,
                 row -> new SessionState(

@@ -5,6 +5,7 @@ import static io.github.bloomguard.jdbc.GuardAssertions.check;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.InitializeSchema;
@@ -194,7 +195,11 @@ class H2HooksTest extends WriteHooksContract {
     private DataSource beforeEach(String methods, Callable<?> step) {
         JdbcDataSource real = new JdbcDataSource();
         real.setURL(database.url());
-        return (DataSource) intercept(DataSource.class, real, methods, step);
+        // Without HikariCP's pool around it, the guards would work under the wrapper.
+        HikariDataSource pool = database.pool();
+        pool.setJdbcUrl(null);
+        pool.setDataSource((DataSource) intercept(DataSource.class, real, methods, step));
+        return pool;
     }
 
     private static Object intercept(Class<?> type, Object real, String methods, Callable<?> step) {

@@ -77,7 +77,7 @@ class PostgresRecoveryTest {
         relay.blackHole();
         execute(url, insert("unheard"));
         assertThat(deployment.verdicts("unheard")).containsOnly(Verdict.NO_SYNC);
-        // Each instance tries to log in from its running pool, and then from a new one.
+        // Each instance gives up on a login that gets no answer, and tries another.
         soon().until(() -> relay.swallowedConnections() >= 4);
         assertThat(deployment.verdicts("unheard")).containsOnly(Verdict.NO_SYNC);
 

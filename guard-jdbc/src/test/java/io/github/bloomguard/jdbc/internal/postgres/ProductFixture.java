@@ -12,6 +12,8 @@ import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.servers.PostgresServer;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -22,6 +24,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
@@ -123,6 +126,13 @@ abstract class ProductFixture {
 
     static String value(Connection connection, String query) throws SQLException {
         return Rows.one(connection, query, row -> row.getString(1));
+    }
+
+    /** What the guards of this pool would work on. */
+    Connections connectionsOf(DataSource pool) throws SQLException {
+        try (Connection sample = pool.getConnection()) {
+            return database.closeLater(ConnectionChoice.open(pool, sample, new PostgresSessions()));
+        }
     }
 
     String newRole() throws SQLException {

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
 import io.github.bloomguard.servers.PgBouncer;
 import io.github.bloomguard.servers.PostgresServer;
 import io.github.bloomguard.spi.KeySource;
@@ -18,7 +17,6 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -334,10 +332,9 @@ class ScanTest extends ProductFixture {
         return source(login(rights, "item", String.join(", ", columns)), "item", columns);
     }
 
-    private KeySource source(TestDatabase login, String table, String... columns) {
+    private KeySource source(TestDatabase login, String table, String... columns) throws SQLException {
         TableKey key = database.internals().resolve(table, List.of(columns));
-        OwnSessions sessions =
-                new OwnSessions(database.closeLater(new OwnPool(login.pool(), (url, limit) -> Map.of())));
+        OwnSessions sessions = new OwnSessions(connectionsOf(login.pool()));
         return new PostgresScan(sessions, new TableSizes(sessions, System::nanoTime), key, patienceMs);
     }
 }

@@ -5,9 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
-import io.github.bloomguard.jdbc.internal.dialect.OwnPool;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,7 +18,7 @@ class TableSizesTest extends ProductFixture {
     private static final TableName PRODUCT = new TableName("public", "product");
 
     private final AtomicLong clock = new AtomicLong();
-    private OwnPool pool;
+    private Connections pool;
     private TableSizes sizes;
 
     @BeforeEach
@@ -29,7 +28,7 @@ class TableSizesTest extends ProductFixture {
                 CREATE TABLE low PARTITION OF item FOR VALUES FROM (0) TO (3000) WITH (autovacuum_enabled = off);
                 CREATE TABLE high PARTITION OF item DEFAULT WITH (autovacuum_enabled = off);
                 INSERT INTO item SELECT generate_series(0, 4999); ANALYZE item""");
-        pool = database.closeLater(new OwnPool(database.pool(), (url, limit) -> Map.of()));
+        pool = connectionsOf(database.pool());
         sizes = new TableSizes(new OwnSessions(pool), clock::get);
         assertThat(sizes.estimate(ITEM)).isEqualTo(5_000);
         assertThat(sizes.estimate(PRODUCT)).isEqualTo(1);

@@ -1,0 +1,94 @@
+package io.github.bloomguard.jdbc.internal.dialect;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One use of an application's connection. It works under the pool's wrapper, so that the pool's SQL filters, statistics and
+ * cached settings see nothing of the guards, and it relies on no pool to undo what it changes.
+ */
+final class Loan implements InvocationHandler {
+    private static final int UNCHANGED = -1;
+
+    private final Connection pooled;
+    private final Connection physical;
+    private final boolean autoCommit;
+    private final boolean readOnly;
+    private final int networkTimeout;
+
+    /** Read only when it is about to change, since that takes a round trip. */
+    private int isolation = UNCHANGED;
+
+    private boolean ended;
+
+    private Loan(Connection pooled, Connection physical) throws SQLException {
+        this.pooled = pooled;
+        this.physical = physical;
+        this.autoCommit = physical.getAutoCommit();
+        this.readOnly = physical.isReadOnly();
+        this.networkTimeout = physical.getNetworkTimeout();
+    }
+
+    /** Returns a writable connection in autocommit mode, whose {@code close} hands {@code pooled} back. */
+    static Connection of(Connection pooled, Connection physical) throws SQLException {
+        Loan loan = new Loan(pooled, physical);
+        physical.setAutoCommit(true);
+        physical.setReadOnly(false);
+        return (Connection)
+                Proxy.newProxyInstance(Loan.class.getClassLoader(), new Class<?>[] {Connection.class}, loan);
+    }
+
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments)
+            throws Throwable {
+        if (method.getName().equals("close")) {
+            end();
+            return null;
+        }
+        if (ended) {
+            throw new SQLException("The connection has gone back to the application's pool");
+        }
+        if (method.getName().equals("setTransactionIsolation") && isolation == UNCHANGED) {
+            isolation = physical.getTransactionIsolation();
+        }
+        try {
+            return method.invoke(physical, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
+    }
+
+    private void end() throws SQLException {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        try (pooled) {
+            try {
+                restore();
+            } catch (SQLException | RuntimeException broken) {
+                physical.abort(Runnable::run);
+                // HikariCP and Druid learn that a connection is dead only from a call through their wrapper that fails.
+                pooled.createStatement().close();
+            }
+        }
+    }
+
+    private void restore() throws SQLException {
+        if (!physical.getAutoCommit()) {
+            physical.rollback();
+        }
+        if (isolation != UNCHANGED) {
+            physical.setTransactionIsolation(isolation);
+        }
+        physical.setReadOnly(readOnly);
+        physical.setAutoCommit(autoCommit);
+        physical.setNetworkTimeout(Runnable::run, networkTimeout);
+        physical.clearWarnings();
+    }
+}
