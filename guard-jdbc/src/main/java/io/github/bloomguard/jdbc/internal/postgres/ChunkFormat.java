@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
 final class ChunkFormat {
 
     /*
-     * All fields of all rows are joined by one separator. The quick form escapes nothing and leaves long keys out, so the
-     * server's memory is bounded by the size of the range. It says what it has left out, and a separator within a key
-     * shows in the count of fields. In both cases the range is read again in the careful form.
+     * All fields of all rows are joined by one separator. The quick form escapes nothing, and has a run of separators in
+     * place of a long value, so the server's memory is bounded by the size of the range. Separators beyond the count of
+     * fields mean that the range must be read again in the careful form, and tell how large that may be.
      */
 
     private static final char SEPARATOR = '\37';
     private static final String ESCAPE = "\33";
     private static final int SHORT_BYTES = 1_000;
+    private static final int BYTES_A_SEPARATOR = KeySource.MAX_STORED_BYTES / SHORT_BYTES;
 
     /**
      * The keys of one range.
      *
      * @param bytes of the text
-     * @param longBytes roughly, of the keys that the quick form has left out
      * @param text null if it has no key, or is too long to send
      */
     record Chunk(
@@ -35,7 +35,6 @@ final class ChunkFormat {
             long extent,
             long rows,
             long bytes,
-            long longBytes,
             @Nullable String text) {}
 
     private final int parts;
@@ -50,27 +49,27 @@ final class ChunkFormat {
         names = IntStream.range(0, fields).mapToObj(field -> "k" + field).collect(joining(", "));
         List<String> plain = new ArrayList<>();
         List<String> escaped = new ArrayList<>();
-        List<String> sizes = new ArrayList<>();
         for (int part = 0; part < parts; part++) {
             ScannedColumn column = key.get(part);
-            plain.add(column.text("k" + part));
+            plain.add(quick(column, "k" + part));
             escaped.add("replace(replace(" + column.textWithinLimit("k" + part)
                     + " COLLATE \"C\", chr(27), chr(27) || 'e'), chr(31), chr(27) || 's')");
-            String bytes = column.bytes("k" + part);
-            if (bytes != null) {
-                sizes.add(bytes);
-            }
         }
         if (counted) {
             plain.add("k" + parts + "::text");
             escaped.add("k" + parts + "::text");
         }
-        String size = String.join("::bigint + ", sizes);
-        quickForm = sizes.isEmpty()
-                ? "0, " + joined(plain)
-                : "sum(least(%1$s, %2$s)) FILTER (WHERE %1$s > %3$s), %4$s FILTER (WHERE %1$s <= %3$s)"
-                        .formatted(size, parts * KeySource.MAX_STORED_BYTES, SHORT_BYTES, joined(plain));
-        carefulForm = "0, " + joined(escaped);
+        quickForm = joined(plain);
+        carefulForm = joined(escaped);
+    }
+
+    private static String quick(ScannedColumn column, String value) {
+        String bytes = column.bytes(value);
+        return bytes == null
+                ? column.text(value)
+                : "CASE WHEN %1$s <= %2$s THEN %3$s ELSE repeat(chr(31), least(%1$s, %4$s)::int / %5$s) END"
+                        .formatted(
+                                bytes, SHORT_BYTES, column.text(value), KeySource.MAX_STORED_BYTES, BYTES_A_SEPARATOR);
     }
 
     private static String joined(List<String> fields) {
@@ -79,37 +78,36 @@ final class ChunkFormat {
 
     /** A query for {@link ScanTransaction#run}. */
     String query(Ranges.Range range, boolean careful, long maxBytes) {
-        return "WITH chunk (" + names + ") AS (" + range.rows() + ") SELECT ARRAY[((" + range.unchanged()
-                + ") IS TRUE)::int, coalesce(" + range.extent()
-                + ", 0), n, coalesce(octet_length(keys), 0), coalesce(long, 0)]::bigint[],"
-                + " CASE WHEN long IS NULL OR long = 0 THEN CASE WHEN octet_length(keys) <= " + maxBytes
-                + " THEN keys END END, " + range.mark() + " FROM (SELECT count(*), "
-                + (careful ? carefulForm : quickForm) + " FROM chunk) whole (n, long, keys)";
+        return """
+                WITH chunk (%s) AS (%s)
+                SELECT ARRAY[((%s) IS TRUE)::int, coalesce(%s, 0), n, coalesce(octet_length(keys), 0)]::bigint[],
+                       CASE WHEN octet_length(keys) <= %s THEN keys END, %s
+                FROM (SELECT count(*), %s FROM chunk) whole (n, keys)""".formatted(
+                        names,
+                        range.rows(),
+                        range.unchanged(),
+                        range.extent(),
+                        maxBytes,
+                        range.mark(),
+                        careful ? carefulForm : quickForm);
     }
 
     Chunk chunkOf(ScanTransaction.Reply reply, boolean careful) {
         List<Long> figures = reply.figures();
-        return new Chunk(
-                careful,
-                figures.get(0) == 1,
-                figures.get(1),
-                figures.get(2),
-                figures.get(3),
-                figures.get(4),
-                reply.content());
+        return new Chunk(careful, figures.get(0) == 1, figures.get(1), figures.get(2), figures.get(3), reply.content());
     }
 
-    /** Tells whether a chunk that was not too long to send gives all its keys as they are. */
-    boolean isWhole(Chunk chunk) {
+    /** Returns about how many more bytes the careful form has, or 0 if this text gives all keys as they are. */
+    long missingBytes(Chunk chunk) {
         String text = chunk.text();
         if (chunk.careful() || text == null) {
-            return chunk.longBytes() == 0;
+            return 0;
         }
         long found = 1;
         for (int at = text.indexOf(SEPARATOR); at >= 0; at = text.indexOf(SEPARATOR, at + 1)) {
             found++;
         }
-        return found == chunk.rows() * fields;
+        return (found - chunk.rows() * fields) * BYTES_A_SEPARATOR;
     }
 
     /** Gives the parts of each row's key, in an array that is used again. */

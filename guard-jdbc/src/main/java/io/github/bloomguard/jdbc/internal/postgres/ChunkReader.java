@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads the keys of one snapshot in chunks, and fits their size to the time and the bytes that they take. */
 final class ChunkReader {
     /**
-     * A reply should fit the sockets' buffers. Then the backend of a frozen client goes idle, and is ended for that,
-     * instead of keeping its snapshot while it waits to write.
+     * Large enough to make the cost of a statement small. It usually still fits the sockets' buffers, so that the backend
+     * of a frozen client goes idle and is ended for that, instead of keeping its snapshot while it waits to write.
      */
-    private static final long TARGET_BYTES = 256 << 10;
+    private static final long TARGET_BYTES = 1 << 20;
 
     private static final long MAX_BYTES = TARGET_BYTES * 3 / 2;
 
@@ -85,13 +85,14 @@ final class ChunkReader {
         if (!chunk.unchanged()) {
             throw new TableChangedException(key);
         }
-        long bytes = chunk.bytes() + chunk.longBytes();
+        long missing = format.missingBytes(chunk);
+        long bytes = chunk.bytes() + missing;
         long fitting = size * TARGET_BYTES / Math.max(1, bytes);
         if (bytes > maxBytes) {
             resize(Math.min(fitting, size / 2));
             return null;
         }
-        if (!format.isWhole(chunk)) {
+        if (missing != 0) {
             careful = true;
             return null;
         }

@@ -54,7 +54,7 @@ final class ScanTransaction {
      * Once glibc has freed a block of this size, it keeps smaller ones for reuse (mallopt(3), M_MMAP_THRESHOLD). Otherwise
      * each reply's buffers are fetched from the kernel anew, which nearly doubles the server's work.
      */
-    private static final String KEEP_BUFFERS = "SELECT octet_length(repeat(repeat('x', 1000), 4000))";
+    private static final String KEEP_BUFFERS = "SELECT octet_length(repeat(repeat('x', 1000), 16000))";
 
     enum Outcome {
         DONE,
