@@ -9,6 +9,7 @@ import java.nio.file.Path;
 /** The time from starting a guard until it is ready, by a scan and from a snapshot that is 1,000 rows behind. */
 public final class SnapshotStart {
     private static final int ROUNDS = 3;
+    private static final int ROWS = Integer.getInteger("snapshot.rows", 10_000_000);
 
     private SnapshotStart() {}
 
@@ -18,7 +19,8 @@ public final class SnapshotStart {
             String url = server.createDatabase();
             Bench.execute(
                     url,
-                    "CREATE TABLE product AS SELECT lpad(n::text, 12, '0') AS sku FROM generate_series(1, 10000000) n",
+                    "CREATE TABLE product AS SELECT lpad(n::text, 12, '0') AS sku FROM generate_series(1, " + ROWS
+                            + ") n",
                     "VACUUM ANALYZE product");
             GuardSettings settings = GuardSettings.DEFAULTS.withSnapshotDirectory(folder);
             double[] scan = new double[ROUNDS];
@@ -30,8 +32,8 @@ public final class SnapshotStart {
                 Files.delete(folder.resolve("product.snapshot"));
             }
             System.out.printf(
-                    "10M keys: scan %.3f s, snapshot %.3f s, ratio %.1f%n",
-                    Bench.median(scan), Bench.median(load), Bench.median(scan) / Bench.median(load));
+                    "%,d keys: scan %.3f s, snapshot %.3f s, ratio %.1f%n",
+                    ROWS, Bench.median(scan), Bench.median(load), Bench.median(scan) / Bench.median(load));
         }
         Files.delete(folder);
     }

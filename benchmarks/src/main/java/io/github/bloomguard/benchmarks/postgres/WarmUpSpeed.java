@@ -13,7 +13,8 @@ import org.postgresql.PGConnection;
 /** A guard's warm-up beside a COPY of the same keys that discards them, and in a heap smaller than the keys. */
 public final class WarmUpSpeed {
     private static final int ROUNDS = 5;
-    private static final int ROWS = 3_000_000;
+    private static final String ROWS_PROPERTY = "warm-up.rows";
+    private static final int ROWS = Integer.getInteger(ROWS_PROPERTY, 3_000_000);
 
     private WarmUpSpeed() {}
 
@@ -29,13 +30,18 @@ public final class WarmUpSpeed {
                     guard[round] = ROWS / warmUpSeconds(url);
                 }
                 System.out.printf(
-                        "3M keys of %3d characters: COPY %,.0f rows/s, warm-up %,.0f rows/s, ratio %.2f%n",
-                        keyLength, Bench.median(bare), Bench.median(guard), Bench.median(guard) / Bench.median(bare));
+                        "%,d keys of %3d characters: COPY %,.0f rows/s, warm-up %,.0f rows/s, ratio %.2f%n",
+                        ROWS,
+                        keyLength,
+                        Bench.median(bare),
+                        Bench.median(guard),
+                        Bench.median(guard) / Bench.median(bare));
                 String java =
                         Path.of(System.getProperty("java.home"), "bin", "java").toString();
                 new ProcessBuilder(
                                 java,
                                 "-Xmx128m",
+                                "-D" + ROWS_PROPERTY + "=" + ROWS,
                                 "-cp",
                                 System.getProperty("java.class.path"),
                                 WarmUpSpeed.class.getName(),
