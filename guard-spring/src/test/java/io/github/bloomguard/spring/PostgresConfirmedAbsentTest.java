@@ -5,6 +5,7 @@ import io.github.bloomguard.servers.PostgresServer;
 class PostgresConfirmedAbsentTest extends ConfirmedAbsentContract {
     @Override
     String createDatabase() {
-        return PostgresServer.shared().createDatabase();
+        // A superuser's installation grants leases, without which a million lookups would each wait for a sync.
+        return PostgresServer.shared().adminUrl(PostgresServer.shared().createDatabase());
     }
 }
