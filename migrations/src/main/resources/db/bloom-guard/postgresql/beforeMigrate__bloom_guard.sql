@@ -548,6 +548,10 @@ BEGIN
   END IF;
   -- Before any snapshot, since TRUNCATE is not MVCC-safe.
   LOCK bloom_guard.journal_%1$s IN ACCESS SHARE MODE NOWAIT;
+  IF NOT ((has_schema_privilege(bloom_guard.caller(), bloom_guard.schema_when_planned('%2$s'), 'USAGE') AND %5$s) IS TRUE
+          OR bloom_guard.may_read('%2$s', %6$L)) THEN
+    RAISE undefined_table;
+  END IF;
   outcome := 'read';
   LOOP
     IF %3$s THEN
@@ -557,9 +561,7 @@ BEGIN
                       ELSE bloom_guard.hook_%1$s()::text END;
     END IF;
     lineage := lineage || ' ' || nullif(pg_sequence_last_value('bloom_guard.epoch_%1$s'), -1)::text;
-    IF lineage IS NULL
-       OR NOT ((has_schema_privilege(bloom_guard.caller(), bloom_guard.schema_when_planned('%2$s'), 'USAGE') AND %5$s) IS TRUE
-               OR bloom_guard.may_read('%2$s', %6$L)) THEN
+    IF lineage IS NULL THEN
       RAISE undefined_table;
     END IF;
     snapshot := pg_current_snapshot();

@@ -235,6 +235,7 @@ class PostgresTest {
     @Test
     void aReadOnlyHintThatTheServerNeverHearsOfHidesNoOwnWrite() {
         try (var app = pooled(pool -> pool.addDataSourceProperty("readOnlyMode", "ignore"))) {
+            PostgresServer.shared().allowLeases(url);
             DataSource dataSource = app.getBean(DataSource.class);
             Items items = app.getBean(Items.class);
             var transaction = new TransactionTemplate(new DataSourceTransactionManager(dataSource));

@@ -7,6 +7,10 @@ import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
 import io.github.bloomguard.jdbc.internal.journal.SyncRequest;
 import io.github.bloomguard.jdbc.internal.postgres.WatchJournal.SyncRow;
 import java.sql.Array;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.Types;
+import org.postgresql.PGConnection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -36,6 +40,8 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
 
     /** Whether the role's default isolation is another, which a sync function says before it does anything. */
     private volatile boolean needsTransaction;
+
+    private volatile @Nullable Boolean direct;
 
     PostgresJournalReader(OwnSessions sessions, Housekeeping housekeeping) {
         this.sessions = sessions;
@@ -88,24 +94,41 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
 
     /** The functions limit their own work and waits, so this needs no transaction with time-outs around it. */
     private List<Tagged> readFew(List<WatchJournal> journals) throws SQLException {
-        StringJoiner query = new StringJoiner(" UNION ALL ");
-        for (int tag = 0; tag < journals.size(); tag++) {
-            query.add(queryOf(journals.get(tag), tag));
-        }
         if (!needsTransaction) {
             try {
                 return sessions.onConnection(
                         TIMEOUT_MS,
-                        connection -> Rows.list(connection, query.toString(), PostgresJournalReader::tagged));
+                        connection -> journals.size() == 1 && isDirect(connection)
+                                ? readPrepared(connection, journals.get(0))
+                                : Rows.list(connection, queryOf(journals), PostgresJournalReader::tagged));
             } catch (SQLException e) {
                 if (!NOT_READ_COMMITTED.equals(e.getSQLState())) {
                     throw e;
                 }
             }
         }
-        List<Tagged> rows = sessions.query(TIMEOUT_MS, query.toString(), PostgresJournalReader::tagged);
+        List<Tagged> rows = sessions.query(TIMEOUT_MS, queryOf(journals), PostgresJournalReader::tagged);
         needsTransaction = true;
         return rows;
+    }
+
+    /** A pooling proxy gives the driver a process id of its own, and would hand a prepared statement to other clients. */
+    private boolean isDirect(Connection connection) throws SQLException {
+        Boolean known = direct;
+        if (known == null) {
+            known = connection.unwrap(PGConnection.class).getBackendPID()
+                    == Rows.one(connection, "SELECT pg_catalog.pg_backend_pid()", row -> row.getInt(1));
+            direct = known;
+        }
+        return known;
+    }
+
+    private static List<Tagged> readPrepared(Connection connection, WatchJournal journal) throws SQLException {
+        try (PreparedStatement sync = connection.prepareStatement(queryOf(journal, 0, "?"))) {
+            sync.setObject(1, journal.cursor(), Types.OTHER);
+            ResultSet row = sync.executeQuery();
+            return row.next() ? List.of(tagged(row)) : List.of();
+        }
     }
 
     private void readBacklog(WatchJournal journal, WatchJournal.Reply reply) throws SQLException {
@@ -113,7 +136,7 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 statement.setFetchSize(BACKLOG_FETCH_SIZE);
-                ResultSet rows = statement.executeQuery(queryOf(journal, 0));
+                ResultSet rows = statement.executeQuery(queryOf(List.of(journal)));
                 while (!journal.hasEnded() && rows.next()) {
                     reply.accept(tagged(rows).row);
                 }
@@ -122,16 +145,23 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
         });
     }
 
+    private static String queryOf(List<WatchJournal> journals) {
+        StringJoiner query = new StringJoiner(" UNION ALL ");
+        for (int tag = 0; tag < journals.size(); tag++) {
+            query.add(queryOf(journals.get(tag), tag, literal(journals.get(tag).cursor())));
+        }
+        return query.toString();
+    }
+
     /** Gives no lineage if another table has come to stand before the watched one on the search path. */
-    private static String queryOf(WatchJournal journal, int tag) {
+    private static String queryOf(WatchJournal journal, int tag, String cursor) {
         Watch watch = journal.watch();
         SyncRequest request = journal.clock().request();
         String lineage = watch.onSearchPath()
                 ? "CASE " + Watch.foundOnSearchPath(watch.table()) + " WHEN '" + watch.relation() + "' THEN lineage END"
                 : "lineage";
         return "SELECT " + tag + ", outcome, " + lineage + ", snapshot, added, removed FROM " + watch.syncFunction()
-                + "("
-                + literal(journal.cursor()) + ", " + journal.clock().asksForLease() + ", " + watch.deletes() + ", "
+                + "(" + cursor + ", " + journal.clock().asksForLease() + ", " + watch.deletes() + ", "
                 + (request == SyncRequest.HEARTBEAT) + ", " + (request == SyncRequest.BACKLOG) + ")";
     }
 
