@@ -295,14 +295,17 @@ END $$;
 
 -- The expression for a row's key, which is NULL if a part is NULL or too long to journal. A part is the text that COPY
 -- would print for it, and the parts of a composite key are escaped and joined as a line of COPY is.
-CREATE FUNCTION bloom_guard.key_source(row_name text, cols text[]) RETURNS text LANGUAGE sql IMMUTABLE AS $source$
-  SELECT string_agg(format(CASE cardinality(cols) WHEN 1 THEN '%s' ELSE $$replace(replace(%s, E'\\', E'\\\\'), E'\t', E'\\t')$$ END,
-                           format('CASE WHEN %1$s.%2$I IS NULL THEN NULL'
-                                  ' WHEN octet_length(concat(%1$s.%2$I)) <= 100000 THEN concat(%1$s.%2$I)'
-                                  ' WHEN octet_length(rtrim(concat(%1$s.%2$I))) <= 100000 THEN rtrim(concat(%1$s.%2$I)) END',
+-- Only concat prints it, since a cast could run a function of the table's owner.
+CREATE FUNCTION bloom_guard.key_source(w bloom_guard.watches, row_name text) RETURNS text LANGUAGE sql STABLE AS $source$
+  SELECT string_agg(format(CASE cardinality(w.columns) WHEN 1 THEN '%s' ELSE $$replace(replace(%s, E'\\', E'\\\\'), E'\t', E'\\t')$$ END,
+                           format('CASE WHEN %1$s.%2$I IS NULL THEN NULL '
+                                  || CASE WHEN a.attlen > 0 OR (a.atttypid = 'varchar'::regtype AND a.atttypmod BETWEEN 0 AND 25000)
+                                     THEN 'ELSE concat(%1$s.%2$I) END'
+                                     ELSE 'WHEN octet_length(concat(%1$s.%2$I)) <= 100000 THEN concat(%1$s.%2$I)'
+                                          ' WHEN octet_length(rtrim(concat(%1$s.%2$I))) <= 100000 THEN rtrim(concat(%1$s.%2$I)) END' END,
                                   row_name, col)),
                     $$ || E'\t' || $$ ORDER BY n)
-  FROM unnest(cols) WITH ORDINALITY c (col, n)
+  FROM unnest(w.columns) WITH ORDINALITY c (col, n) LEFT JOIN pg_attribute a ON a.attrelid = w.relation AND a.attname = col
 $source$;
 
 -- The body of a watch's trigger function. No trigger depends on a key column, so that the column can be altered, and
@@ -315,13 +318,12 @@ CREATE FUNCTION bloom_guard.hook_source(w bloom_guard.watches) RETURNS text LANG
 -- columns %2$s
 DECLARE
   batch text[];
-  bulk boolean;
   key text;
   bytes int;
   leased boolean;
 BEGIN
   BEGIN
-    IF pg_sequence_last_value('bloom_guard.epoch_%3$s') IS DISTINCT FROM -1 THEN
+    IF tg_relid <> '%1$s' OR pg_sequence_last_value('bloom_guard.epoch_%3$s') = -1 THEN
       IF tg_relid <> '%1$s' AND pg_partition_root(tg_relid) IS DISTINCT FROM '%1$s' THEN
         IF NOT EXISTS (SELECT FROM pg_partition_ancestors(tg_relid) WHERE relid = '%1$s') THEN
           -- Either a copy of the trigger on another table, or a restore has given the table another OID.
@@ -332,23 +334,22 @@ BEGIN
           RAISE undefined_table;
         END IF;
       END IF;
-      IF tg_op = 'UPDATE' THEN
-        IF record_image_eq(ROW(%5$s), ROW(%6$s)) THEN
-          RETURN NULL;
-        END IF;
-      END IF;
-      IF tg_level = 'STATEMENT' THEN
-        batch := ARRAY(SELECT %7$s FROM added a WHERE %8$s LIMIT 9);
-        bulk := cardinality(batch) > 8;
-        batch := array_remove(batch, NULL);
-      ELSIF %11$s THEN
-        batch := array_remove(ARRAY[%10$s], NULL);
-      ELSE
-        batch := array_remove(ARRAY[%9$s], NULL);
-      END IF;
-      IF cardinality(batch) = 0 AND bulk IS NOT TRUE THEN
+      IF pg_sequence_last_value('bloom_guard.epoch_%3$s') = -1 THEN
+        PERFORM bloom_guard.wait_out_lease('%3$s', %4$s);
         RETURN NULL;
       END IF;
+    END IF;
+    IF tg_level = 'STATEMENT' THEN
+      batch := ARRAY(SELECT %7$s FROM added a LIMIT 2);
+    ELSIF tg_op = 'INSERT' THEN
+      batch := ARRAY[%8$s];
+    ELSIF tg_op = 'UPDATE' AND record_image_eq(ROW(%5$s), ROW(%6$s)) THEN
+      RETURN NULL;
+    ELSE
+      batch := ARRAY[CASE WHEN %10$s THEN %9$s ELSE %8$s END];
+    END IF;
+    IF batch[1] IS NULL AND cardinality(batch) < 2 THEN
+      RETURN NULL;
     END IF;
     -- The lock must come before the flag is read.
     LOCK bloom_guard.journal_%3$s IN ROW EXCLUSIVE MODE;
@@ -358,31 +359,27 @@ BEGIN
     PERFORM bloom_guard.wait_out_lease('%3$s', %4$s);
     RETURN NULL;
   END;
-  IF bulk THEN
+  IF cardinality(batch) = 1 THEN
+    INSERT INTO bloom_guard.journal_%3$s (keys, removed) VALUES (batch, %10$s);
+  ELSE
     batch := '{}';
     bytes := 0;
-    FOR key IN SELECT %7$s FROM added a WHERE %8$s LOOP
+    FOR key IN SELECT %7$s FROM added a LOOP
       batch := batch || key;
       bytes := bytes + coalesce(octet_length(key), 0) + 4;
       IF bytes > 32000 THEN
-        INSERT INTO bloom_guard.journal_%3$s (keys) VALUES (array_remove(batch, NULL));
+        INSERT INTO bloom_guard.journal_%3$s (keys) SELECT k FROM array_remove(batch, NULL) k WHERE k <> '{}';
         batch := '{}';
         bytes := 0;
         EXIT WHEN bloom_guard.stop_if_abandoned('%3$s');
       END IF;
     END LOOP;
-    batch := array_remove(batch, NULL);
+    INSERT INTO bloom_guard.journal_%3$s (keys) SELECT k FROM array_remove(batch, NULL) k WHERE k <> '{}';
   END IF;
-  IF cardinality(batch) > 0 THEN
-    INSERT INTO bloom_guard.journal_%3$s (keys, removed) VALUES (batch, %11$s);
-    -- The clock picks a sample, since random() would disturb a writer that has seeded it.
-    IF date_part('microseconds', clock_timestamp())::int %% 251 = 0 OR pg_column_size(batch) > 8000 THEN
-      PERFORM bloom_guard.stop_if_abandoned('%3$s');
-    END IF;
-  END IF;
-  -- Nobody is misled by a key that leaves late.
-  IF leased AND NOT %11$s THEN
-    PERFORM bloom_guard.wait_out_lease('%3$s', %4$s);
+  -- The clock picks a sample, since random() would disturb a writer that has seeded it.
+  IF leased OR date_part('microseconds', clock_timestamp())::int %% 251 = 0 THEN
+    -- Nobody is misled by a key that leaves late.
+    PERFORM bloom_guard.stop_if_abandoned('%3$s'), CASE WHEN leased AND NOT %10$s THEN bloom_guard.wait_out_lease('%3$s', %4$s) END;
   END IF;
   RETURN NULL;
 END$hook$,
@@ -391,8 +388,7 @@ END$hook$,
      WHERE attrelid = w.relation AND attname = ANY (w.columns)),
     w.id, bloom_guard.lease_of(w),
     string_agg(format('new.%I', col), ', '), string_agg(format('old.%I', col), ', '),
-    bloom_guard.key_source('a', w.columns), string_agg(format('a.%I IS NOT NULL', col), ' AND '),
-    bloom_guard.key_source('new', w.columns), bloom_guard.key_source('old', w.columns),
+    bloom_guard.key_source(w, 'a'), bloom_guard.key_source(w, 'new'), bloom_guard.key_source(w, 'old'),
     CASE WHEN w.deletes THEN $$(tg_argv[0] = 'removed' IS TRUE)$$ ELSE 'false' END)
   FROM unnest(w.columns) col
 $source$;
