@@ -9,17 +9,17 @@ import io.github.bloomguard.jdbc.internal.postgres.WatchJournal.SyncRow;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.Types;
-import org.postgresql.PGConnection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
 /** Syncs journals by one query, which calls each watch's sync function. */
 final class PostgresJournalReader implements JournalReader<WatchJournal> {
