@@ -72,9 +72,8 @@ final class Loan implements InvocationHandler {
             try {
                 restore();
             } catch (SQLException | RuntimeException broken) {
+                // A pool lends a closed connection to nobody again.
                 physical.abort(Runnable::run);
-                // HikariCP and Druid learn that a connection is dead only from a call through their wrapper that fails.
-                pooled.createStatement().close();
             }
         }
     }
