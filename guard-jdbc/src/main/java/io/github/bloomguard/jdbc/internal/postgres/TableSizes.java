@@ -87,7 +87,7 @@ final class TableSizes {
             if (!TIMED_OUT.equals(e.getSQLState())) {
                 throw e;
             }
-            return (long) pages * GUESSED_ROWS_A_PAGE;
+            return (long) (pages * GUESSED_ROWS_A_PAGE);
         }
     }
 
