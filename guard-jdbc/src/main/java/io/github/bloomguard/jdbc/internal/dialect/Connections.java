@@ -12,6 +12,11 @@ public interface Connections extends AutoCloseable {
      */
     Connection getConnection() throws SQLException;
 
+    /** Tells whether one of the guards' own connections is free now. */
+    default boolean hasIdle() {
+        return false;
+    }
+
     /** Replaces the guards' own connections, each once it is idle, after a failure that may concern them all. */
     void refresh();
 

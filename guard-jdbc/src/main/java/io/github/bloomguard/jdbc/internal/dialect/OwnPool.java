@@ -97,6 +97,11 @@ final class OwnPool implements Connections {
     }
 
     @Override
+    public boolean hasIdle() {
+        return pool.getIdleConnections() > 0;
+    }
+
+    @Override
     public void refresh() {
         pool.softEvictConnections();
     }

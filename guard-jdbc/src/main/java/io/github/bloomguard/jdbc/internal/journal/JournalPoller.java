@@ -3,6 +3,7 @@ package io.github.bloomguard.jdbc.internal.journal;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.bloomguard.Transaction;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the new keys of all journals of a data source. Such a read is a sync. Quick syncs go one at a time, each a round
  * trip that all waiting lookups share. Heartbeats and backlogs go beside them, so that no guard waits for another's.
+ * Waking a thread and being woken by it takes as long as a sync on loopback, so there a lookup sends its own if it can.
  */
 public final class JournalPoller<J extends Journal> implements AutoCloseable {
     /** One thread sends the quick syncs, and the others those in the background. */
@@ -30,6 +32,9 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
 
     /** How long a lookup waits for a sync before it goes through. */
     private static final long LATE = MILLISECONDS.toNanos(250);
+
+    /** How long the poller's own threads wait for a reply. */
+    private static final long TIMEOUT = SECONDS.toNanos(2);
 
     private static final int MAX_JOURNALS_A_SYNC = 200;
 
@@ -48,6 +53,8 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
     private int inBackground;
     private int firstInLine;
     private long sentAt;
+    private long sleptAt;
+    private long sleep;
     private @Nullable Throwable failure;
 
     /**
@@ -96,8 +103,12 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
                 if (!recorded) {
                     recorded = true;
                     boolean waits = syncs.missed(began, transaction);
-                    if (syncs.nanosUntilQuickSync(now) <= 0) {
-                        demand.signal();
+                    if (waits && pacing.isSteady(now) && reader.isAtHand() && sendIfDue(LATE)) {
+                        wakeIn(review());
+                        continue;
+                    }
+                    if (syncs.nanosUntilQuickSync(now) <= 0 && !inFlight) {
+                        wakeIn(pacing.nanosLeft(waiting(), now));
                     }
                     if (!waits) {
                         return transaction == Transaction.OPEN ? Freshness.NO_LEASE : Freshness.NO_SYNC;
@@ -165,6 +176,8 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         lock.lock();
         try {
             for (long wait = review(); !closed && wait > 0; wait = review()) {
+                sleptAt = clock.getAsLong();
+                sleep = wait;
                 demand.awaitNanos(wait);
             }
             return !closed;
@@ -173,24 +186,41 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
         }
     }
 
+    /** Has the poller's thread look again within this time, unless it would anyway. */
+    private void wakeIn(long wait) {
+        if (wait < sleep - (clock.getAsLong() - sleptAt)) {
+            demand.signal();
+        }
+    }
+
     /** Sends one quick sync if one is due now, and returns whether it has. */
     boolean syncIfDue() {
-        List<J> round = new ArrayList<>(1);
-        int served;
         lock.lock();
         try {
-            if (review() > 0) {
-                return false;
-            }
-            served = send(round, clock.getAsLong());
+            return sendIfDue(TIMEOUT);
         } finally {
             lock.unlock();
         }
-        sync(round, () -> {
-            long now = clock.getAsLong();
-            inFlight = false;
-            pacing.synced(served + waiting(), now - sentAt, now);
-        });
+    }
+
+    /** The caller holds the lock once, which is given up while the sync is on its way. */
+    @SuppressWarnings("LockNotBeforeTry")
+    private boolean sendIfDue(long timeout) {
+        if (review() > 0) {
+            return false;
+        }
+        List<J> round = new ArrayList<>(1);
+        int served = send(round, clock.getAsLong());
+        lock.unlock();
+        try {
+            sync(round, timeout, () -> {
+                long now = clock.getAsLong();
+                inFlight = false;
+                pacing.synced(served + waiting(), failure == null ? now - sentAt : TIMEOUT, now);
+            });
+        } finally {
+            lock.lock();
+        }
         return true;
     }
 
@@ -217,6 +247,9 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
                 due = Math.min(due, syncs.nanosUntilQuickSync(now));
                 review = Math.min(review, Math.min(background, syncs.nanosUntilReview(now)));
             }
+        }
+        if (inFlight) {
+            return Math.max(1, review);
         }
         return Math.max(0, due > 0 ? Math.max(1, Math.min(due, review)) : pacing.nanosLeft(waiting(), now));
     }
@@ -248,18 +281,18 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
     private void sendInBackground(J journal, long now) {
         journal.clock().send(true, now);
         inBackground++;
-        threads.execute(() -> sync(List.of(journal), () -> {
+        threads.execute(() -> sync(List.of(journal), TIMEOUT, () -> {
             inBackground--;
             demand.signal();
         }));
     }
 
     /** Reads the journals, then publishes the outcomes and runs {@code afterwards} under the lock. */
-    private void sync(List<J> round, Runnable afterwards) {
+    private void sync(List<J> round, long timeout, Runnable afterwards) {
         List<SyncOutcome> outcomes;
         Throwable failed = null;
         try {
-            outcomes = reader.read(round);
+            outcomes = reader.read(round, (int) NANOSECONDS.toMillis(timeout));
         } catch (SQLException | RuntimeException | Error e) {
             outcomes = Collections.nCopies(round.size(), SyncOutcome.FAILED);
             failed = e;

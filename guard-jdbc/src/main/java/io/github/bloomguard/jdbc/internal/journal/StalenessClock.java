@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  */
 public final class StalenessClock extends SyncClock {
     /** The syncs stop when no absent key has been looked up for this long. */
-    private static final long IDLE = TimeUnit.MINUTES.toNanos(1);
+    private static final long IDLE = TimeUnit.SECONDS.toNanos(10);
 
     /** What the latest applied sync vouches for. */
     private record Bound(long until, long ownCommits) {}

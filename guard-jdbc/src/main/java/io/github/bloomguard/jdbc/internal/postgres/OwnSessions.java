@@ -73,6 +73,10 @@ final class OwnSessions {
         }
     }
 
+    boolean hasIdle() {
+        return pool.hasIdle();
+    }
+
     /** Rolls back. The connections are replaced only if this one is broken, or its server takes no writes any more. */
     private void recover(Connection connection, Exception failure) throws SQLException {
         try {

@@ -23,7 +23,6 @@ import org.postgresql.PGConnection;
 
 /** Syncs journals by one query, which calls each watch's sync function. */
 final class PostgresJournalReader implements JournalReader<WatchJournal> {
-    private static final int TIMEOUT_MS = 2_000;
     private static final int BACKLOG_TIMEOUT_MS = 30_000;
 
     /** A row of a backlog holds about 32 kB of keys. */
@@ -49,7 +48,7 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
     }
 
     @Override
-    public List<SyncOutcome> read(List<WatchJournal> journals) throws SQLException {
+    public List<SyncOutcome> read(List<WatchJournal> journals, int timeoutMs) throws SQLException {
         List<WatchJournal.Reply> replies = new ArrayList<>(journals.size());
         journals.forEach(journal -> replies.add(journal.new Reply()));
         WatchJournal first = journals.get(0);
@@ -58,12 +57,13 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
             if (backlog) {
                 readBacklog(first, replies.get(0));
             } else {
-                readFew(journals).forEach(row -> replies.get(row.journal).accept(row.row));
+                readFew(journals, timeoutMs)
+                        .forEach(row -> replies.get(row.journal).accept(row.row));
             }
         } catch (SQLException e) {
             String state = String.valueOf(e.getSQLState());
             if (NO_SUCH_FUNCTION_OR_RIGHT.contains(state) && journals.size() > 1) {
-                return readEach(journals);
+                return readEach(journals, timeoutMs);
             } else if (NO_SUCH_FUNCTION_OR_RIGHT.contains(state)) {
                 first.end("the watch or schema bloom_guard was removed or changed");
             } else if (backlog && TOO_MUCH.contains(state)) {
@@ -78,14 +78,19 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
     }
 
     @Override
+    public boolean isAtHand() {
+        return !needsTransaction && sessions.hasIdle();
+    }
+
+    @Override
     public void release(WatchJournal journal) {
         housekeeping.release(journal.watch());
     }
 
-    private List<SyncOutcome> readEach(List<WatchJournal> journals) throws SQLException {
+    private List<SyncOutcome> readEach(List<WatchJournal> journals, int timeoutMs) throws SQLException {
         List<SyncOutcome> outcomes = new ArrayList<>();
         for (WatchJournal journal : journals) {
-            outcomes.addAll(read(List.of(journal)));
+            outcomes.addAll(read(List.of(journal), timeoutMs));
         }
         return outcomes;
     }
@@ -93,11 +98,11 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
     private record Tagged(int journal, SyncRow row) {}
 
     /** The functions limit their own work and waits, so this needs no transaction with time-outs around it. */
-    private List<Tagged> readFew(List<WatchJournal> journals) throws SQLException {
+    private List<Tagged> readFew(List<WatchJournal> journals, int timeoutMs) throws SQLException {
         if (!needsTransaction) {
             try {
                 return sessions.onConnection(
-                        TIMEOUT_MS,
+                        timeoutMs,
                         connection -> journals.size() == 1 && isDirect(connection)
                                 ? readPrepared(connection, journals.get(0))
                                 : Rows.list(connection, queryOf(journals), PostgresJournalReader::tagged));
@@ -107,7 +112,7 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
                 }
             }
         }
-        List<Tagged> rows = sessions.query(TIMEOUT_MS, queryOf(journals), PostgresJournalReader::tagged);
+        List<Tagged> rows = sessions.query(timeoutMs, queryOf(journals), PostgresJournalReader::tagged);
         needsTransaction = true;
         return rows;
     }

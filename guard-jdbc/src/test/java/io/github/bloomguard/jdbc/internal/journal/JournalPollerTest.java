@@ -17,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -127,7 +128,8 @@ class JournalPollerTest {
     @Test
     void aSyncThatServedACrowdIsFollowedByAPause() throws Exception {
         server.grants = false;
-        List<Future<Freshness>> crowd = List.of(waiting(table), waiting(table), waiting(table));
+        List<Future<Freshness>> crowd =
+                Stream.generate(() -> waiting(table)).limit(9).toList();
         poller.syncIfDue();
         for (Future<Freshness> lookup : crowd) {
             lookup.get(5, SECONDS);
@@ -138,6 +140,21 @@ class JournalPollerTest {
         now.addAndGet(1);
         assertThat(poller.syncIfDue()).isTrue();
         assertThat(next.get(5, SECONDS)).isEqualTo(Freshness.CURRENT);
+    }
+
+    @Test
+    void aLookupSendsItsOwnSyncOnlyWhileSyncsAreQuickAndWaitsNoLongerForIt() throws Exception {
+        server.grants = false;
+        server.atHand = true;
+        Future<Freshness> first = waiting(table);
+        poller.syncIfDue();
+        first.get(5, SECONDS);
+
+        server.meanwhile = () -> now.addAndGet(5 * MS);
+        assertThat(poller.awaitCover(table, now.addAndGet(MS), NONE)).isEqualTo(Freshness.CURRENT);
+        assertThat(server.timeouts).containsExactly(2_000, 250);
+
+        assertThat(waiting(table)).isNotDone();
     }
 
     @Test
@@ -283,10 +300,13 @@ class JournalPollerTest {
         Runnable meanwhile = () -> {};
         boolean grants = true;
         boolean down;
+        boolean atHand;
+        final List<Integer> timeouts = new ArrayList<>();
         Table backlogged;
 
         @Override
-        public List<SyncOutcome> read(List<Table> journals) throws SQLException {
+        public List<SyncOutcome> read(List<Table> journals, int timeoutMs) throws SQLException {
+            timeouts.add(timeoutMs);
             reads.add(journals);
             meanwhile.run();
             if (down) {
@@ -300,6 +320,11 @@ class JournalPollerTest {
                 return journal.clock.request() == SyncRequest.BACKLOG ? SyncOutcome.WRITTEN : SyncOutcome.BEHIND;
             }
             return grants && journal.clock.asksForLease() ? SyncOutcome.LEASED : SyncOutcome.QUIET;
+        }
+
+        @Override
+        public boolean isAtHand() {
+            return atHand;
         }
 
         @Override

@@ -41,7 +41,7 @@ class StalenessClockTest {
     }
 
     @Test
-    void syncsComeAtAFixedRateUntilNobodyHasLookedForAMinute() {
+    void syncsComeAtAFixedRateUntilNobodyHasLookedForAWhile() {
         long now = 0;
         int syncs = 0;
         for (long wait = 0; wait != SyncClock.NEVER; wait = clock.nanosUntilQuickSync(now)) {
@@ -50,7 +50,7 @@ class StalenessClockTest {
             clock.finish(SyncOutcome.QUIET, now);
             syncs++;
         }
-        assertThat(syncs).isEqualTo(1 + 60_000 / 50);
+        assertThat(syncs).isEqualTo(1 + 10_000 / 50);
 
         now += 1_000 * MS;
         assertThat(clock.covers(now, NONE)).isFalse();
