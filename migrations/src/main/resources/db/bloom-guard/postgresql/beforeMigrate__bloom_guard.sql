@@ -1,5 +1,5 @@
 -- Installs schema bloom_guard, version 2, on PostgreSQL 15 or later, or upgrades version 1 in place. It needs no superuser.
--- Run again, it puts back the grants that a restore has left out and, if its role may, the event triggers.
+-- Run again, it puts back what a restore or a failover has lost: grants, sequences and, if its role may, the event triggers.
 -- bloom_guard.watch(table, column) then starts to journal a key.
 --
 -- The file's name makes Flyway run it before each migration, outside the version sequence. It also runs in psql.
@@ -28,7 +28,7 @@ DECLARE
       IF FOUND OR tg_event = 'ddl_command_start' THEN
         LOCK bloom_guard.lease_gate IN ROW EXCLUSIVE MODE;
         IF pg_sequence_last_value('bloom_guard.any_lease') IS DISTINCT FROM 0 THEN
-          SELECT least(coalesce(max(seqstart), 0), 1000) INTO lease FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid
+          SELECT least(greatest(max(seqstart), 10), 1000) INTO lease FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid
           WHERE relnamespace = 'bloom_guard'::regnamespace AND starts_with(relname, 'lease_');
           waited := '0' || concat(current_setting('bloom_guard.waited', true));
           PERFORM pg_sleep((lease - waited) / 1000.0);
@@ -55,6 +55,7 @@ DECLARE
   installed int;
   locking_since timestamptz;
   owned oid[];
+  blocked oid[];
   item record;
 BEGIN
 IF current_setting('server_version_num')::int < 150000 THEN
@@ -75,13 +76,6 @@ END IF;
 
 IF to_regnamespace('bloom_guard') IS NULL THEN
   CREATE SCHEMA bloom_guard;
-  -- A role that default privileges let create here could add an overload, which would run with the installer's rights.
-  FOR item IN
-    SELECT CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END AS grantee
-    FROM pg_namespace n, aclexplode(n.nspacl) g WHERE n.nspname = 'bloom_guard' AND g.grantee <> n.nspowner
-  LOOP
-    EXECUTE format('REVOKE ALL ON SCHEMA bloom_guard FROM %s', item.grantee);
-  END LOOP;
 END IF;
 
 -- An upgrade that cannot have all its locks at once gives them back and tries again, so that traffic does not pile up.
@@ -95,13 +89,19 @@ IF installed = 1 THEN
   FOR item IN
     SELECT c.oid::regclass AS relation, CASE WHEN c.oid = ANY (owned) THEN runner ELSE installer END AS locker FROM pg_class c
     WHERE c.oid = ANY (owned) OR (c.relnamespace = 'bloom_guard'::regnamespace AND c.relkind = 'r')
-    ORDER BY c.oid = ANY (owned) DESC, c.oid
+    -- The table that stopped the last try comes first, which finds the order in which the traffic locks them.
+    ORDER BY c.oid = ANY (owned) DESC, array_position(blocked, c.oid), c.oid
   LOOP
     -- A writer that has waited for a whole deadlock_timeout could be chosen as the victim.
     IF clock_timestamp() > locking_since + '500 ms' THEN
       RAISE lock_not_available;
     END IF;
-    EXECUTE format('SET LOCAL ROLE %I; LOCK %s', item.locker, item.relation);
+    BEGIN
+      EXECUTE format('SET LOCAL ROLE %I; LOCK %s', item.locker, item.relation);
+    EXCEPTION WHEN lock_not_available THEN
+      blocked := item.relation::oid || blocked;
+      RAISE;
+    END;
   END LOOP;
   EXECUTE format('SET LOCAL ROLE %I', installer);
   PERFORM pg_sleep(max(lease_ms) / 1000.0) FROM bloom_guard.watches;
@@ -266,7 +266,7 @@ BEGIN
     PERFORM pg_sleep((lease_ms - waited) / 1000.0);
     PERFORM setval('bloom_guard.lease_' || id, 0);
   END IF;
-EXCEPTION WHEN undefined_table OR internal_error OR system_error THEN
+EXCEPTION WHEN undefined_table OR insufficient_privilege OR internal_error OR system_error THEN
   RETURN;
 END $$;
 
@@ -275,7 +275,7 @@ END $$;
 CREATE FUNCTION bloom_guard.stop_journal(id text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM setval('bloom_guard.epoch_' || id, -1);
-EXCEPTION WHEN undefined_table OR internal_error OR system_error THEN
+EXCEPTION WHEN undefined_table OR insufficient_privilege OR internal_error OR system_error THEN
   RETURN;
 END $$;
 
@@ -289,21 +289,25 @@ BEGIN
     RETURN true;
   END IF;
   RETURN false;
-EXCEPTION WHEN lock_not_available OR undefined_table THEN
+EXCEPTION WHEN lock_not_available OR undefined_table OR insufficient_privilege THEN
   RETURN false;
 END $$;
+
+-- Unlike %I, this also quotes the words that only PL/pgSQL reserves.
+CREATE FUNCTION bloom_guard.field(row_name text, col text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN row_name || '."' || replace(col, '"', '""') || '"';
 
 -- The expression for a row's key, which is NULL if a part is NULL or too long to journal. A part is the text that COPY
 -- would print for it, and the parts of a composite key are escaped and joined as a line of COPY is.
 -- Only concat prints it, since a cast could run a function of the table's owner.
 CREATE FUNCTION bloom_guard.key_source(w bloom_guard.watches, row_name text) RETURNS text LANGUAGE sql STABLE AS $source$
   SELECT string_agg(format(CASE cardinality(w.columns) WHEN 1 THEN '%s' ELSE $$replace(replace(%s, E'\\', E'\\\\'), E'\t', E'\\t')$$ END,
-                           format('CASE WHEN %1$s.%2$I IS NULL THEN NULL '
+                           format('CASE WHEN %1$s IS NULL THEN NULL '
                                   || CASE WHEN a.attlen > 0 OR (a.atttypid = 'varchar'::regtype AND a.atttypmod BETWEEN 0 AND 25000)
-                                     THEN 'ELSE concat(%1$s.%2$I) END'
-                                     ELSE 'WHEN octet_length(concat(%1$s.%2$I)) <= 100000 THEN concat(%1$s.%2$I)'
-                                          ' WHEN octet_length(rtrim(concat(%1$s.%2$I))) <= 100000 THEN rtrim(concat(%1$s.%2$I)) END' END,
-                                  row_name, col)),
+                                     THEN 'ELSE concat(%1$s) END'
+                                     ELSE 'WHEN octet_length(concat(%1$s)) <= 100000 THEN concat(%1$s)'
+                                          ' WHEN octet_length(rtrim(concat(%1$s))) <= 100000 THEN rtrim(concat(%1$s)) END' END,
+                                  bloom_guard.field(row_name, col))),
                     $$ || E'\t' || $$ ORDER BY n)
   FROM unnest(w.columns) WITH ORDINALITY c (col, n) LEFT JOIN pg_attribute a ON a.attrelid = w.relation AND a.attname = col
 $source$;
@@ -387,7 +391,7 @@ END$hook$,
     (SELECT string_agg(concat(attnum, '.', xmin), ' ' ORDER BY attnum) FROM pg_attribute
      WHERE attrelid = w.relation AND attname = ANY (w.columns)),
     w.id, bloom_guard.lease_of(w),
-    string_agg(format('new.%I', col), ', '), string_agg(format('old.%I', col), ', '),
+    string_agg(bloom_guard.field('new', col), ', '), string_agg(bloom_guard.field('old', col), ', '),
     bloom_guard.key_source(w, 'a'), bloom_guard.key_source(w, 'new'), bloom_guard.key_source(w, 'old'),
     CASE WHEN w.deletes THEN $$(tg_argv[0] = 'removed' IS TRUE)$$ ELSE 'false' END)
   FROM unnest(w.columns) col
@@ -458,8 +462,9 @@ BEGIN
     (SELECT concat(oid, '.', xmin) FROM pg_proc WHERE oid = w.hook),
     (SELECT relfilenode FROM pg_class
      WHERE relname = ('journal_' || w.id)::name AND relnamespace = 'bloom_guard'::regnamespace),
-    -- Renaming a table renames its row type.
-    (SELECT concat((SELECT xmin FROM pg_type WHERE oid = c.reltype), '.', (SELECT xmin FROM pg_namespace WHERE oid = c.relnamespace))
+    -- Renaming a table renames the array type of its rows, which little else can change.
+    (SELECT concat((SELECT xmin FROM pg_type WHERE oid = (SELECT typarray FROM pg_type WHERE oid = c.reltype)), '.',
+                   (SELECT xmin FROM pg_namespace WHERE oid = c.relnamespace))
      FROM pg_class c WHERE c.oid = w.relation),
     (SELECT string_agg(concat(a.attnum, '.', a.xmin, '.',
               (SELECT string_agg(concat(e.oid, '.', e.xmin), ',' ORDER BY e.oid) FROM pg_enum e
@@ -500,10 +505,15 @@ END $$;
 
 EXECUTE format('CREATE FUNCTION bloom_guard.event_triggers_sql() RETURNS text LANGUAGE sql IMMUTABLE RETURN %L', btrim(event_triggers));
 
+-- The event triggers' function hides its errors, so it must have the rights of the role that grants leases.
 CREATE FUNCTION bloom_guard.ddl_waits() RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  on_ddl oid;
 BEGIN
-  PERFORM FROM pg_event_trigger
+  SELECT evtfoid INTO on_ddl FROM pg_event_trigger
   WHERE evtname IN ('bloom_guard_ddl', 'bloom_guard_drop', 'bloom_guard_removal') AND evtenabled = 'A' OFFSET 2;
+  PERFORM FROM pg_proc WHERE oid = on_ddl AND pg_has_role(proowner, current_user, 'USAGE')
+    AND current_setting('event_triggers', true) IS DISTINCT FROM 'off';
   RETURN FOUND;
 END $$;
 
@@ -544,9 +554,12 @@ BEGIN
   END IF;
   -- Before any snapshot, since TRUNCATE is not MVCC-safe.
   LOCK bloom_guard.journal_%1$s IN ACCESS SHARE MODE NOWAIT;
-  IF NOT ((has_schema_privilege(bloom_guard.caller(), bloom_guard.schema_when_planned('%2$s'), 'USAGE') AND %5$s) IS TRUE
-          OR bloom_guard.may_read('%2$s', %6$L)) THEN
-    RAISE undefined_table;
+  IF (has_schema_privilege(bloom_guard.caller(), bloom_guard.schema_when_planned('%2$s'), 'USAGE')
+      AND has_table_privilege(bloom_guard.caller(), '%2$s'::oid, 'SELECT')) IS NOT TRUE THEN
+    -- The journal may hold keys of the columns that have these names now, and of those that had them.
+    IF (bloom_guard.may_read('%2$s', %6$L) AND %5$s) IS NOT TRUE THEN
+      RAISE undefined_table;
+    END IF;
   END IF;
   outcome := 'read';
   LOOP
@@ -555,10 +568,6 @@ BEGIN
     ELSE
       lineage := CASE WHEN true THEN bloom_guard.fingerprint_when_planned('%2$s', '%1$s', VARIADIC ARRAY[%4$s]::regclass[])
                       ELSE bloom_guard.hook_%1$s()::text END;
-    END IF;
-    lineage := lineage || ' ' || nullif(pg_sequence_last_value('bloom_guard.epoch_%1$s'), -1)::text;
-    IF lineage IS NULL THEN
-      RAISE undefined_table;
     END IF;
     snapshot := pg_current_snapshot();
     IF snapshot::text <> since::text THEN
@@ -596,6 +605,11 @@ BEGIN
         outcome := 'pruned';
       END IF;
     END IF;
+    -- After the journal, since a new epoch empties that.
+    lineage := lineage || ' ' || nullif(pg_sequence_last_value('bloom_guard.epoch_%1$s'), -1)::text;
+    IF lineage IS NULL THEN
+      RAISE undefined_table;
+    END IF;
     -- A transaction's own locks would not refuse it the lease.
     EXIT WHEN NOT (ask_lease AND %7$s AND outcome = 'read' AND added IS NULL AND pg_current_xact_id_if_assigned() IS NULL);
     BEGIN
@@ -630,8 +644,9 @@ END$sync$,
          THEN 'true' ELSE 'thorough' END,
     (SELECT format('%L::regclass, ', 'bloom_guard.journal_' || w.id) || string_agg(format('%L::regclass', member), ', ' ORDER BY member)
      FROM bloom_guard.tree(w.relation)),
-    (SELECT string_agg(format($$has_column_privilege(bloom_guard.caller(), %L::oid, %L::text, 'SELECT')$$, w.relation::oid, col), ' AND ')
-     FROM unnest(w.columns) col),
+    (SELECT coalesce(string_agg(format($$has_column_privilege(bloom_guard.caller(), %L::oid, %s::int2, 'SELECT')$$, attrelid, attnum),
+                                ' AND ' ORDER BY attnum), 'false')
+     FROM pg_attribute WHERE attrelid = w.relation AND attname = ANY (w.columns)),
     w.columns, (bloom_guard.lease_of(w) > 0)::text,
     CASE WHEN w.lease_ms IS NULL THEN 'bloom_guard.ddl_waits()' ELSE 'true' END)
 $source$;
@@ -639,10 +654,11 @@ $source$;
 CREATE FUNCTION bloom_guard.has_source(function_name name, source text) RETURNS boolean LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM pg_proc WHERE proname = function_name AND pronamespace = to_regnamespace('bloom_guard') AND prosrc = source);
 
--- Writes a watch's functions anew where they no longer fit the table. Tells whether the hook was one, and may have lost keys.
+-- Writes a watch's functions anew where they no longer fit the table, and tells whether the hook may have lost keys. One that
+-- has stopped the journal is written anew too, since a writer's session may hold plans from DDL that was rolled back.
 CREATE FUNCTION bloom_guard.write_functions(w bloom_guard.watches) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-  stale boolean := NOT bloom_guard.has_source('hook_' || w.id, bloom_guard.hook_source(w));
+  stale boolean := NOT bloom_guard.has_source('hook_' || w.id, bloom_guard.hook_source(w)) OR bloom_guard.epoch_of(w.id) IS NULL;
 BEGIN
   IF stale THEN
     EXECUTE format('CREATE OR REPLACE FUNCTION bloom_guard.%I() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER'
@@ -726,7 +742,8 @@ BEGIN
       RETURN;
     END IF;
     EXIT WHEN locked;
-    PERFORM bloom_guard.repair_sequence(s) FROM unnest(ARRAY['any_lease', 'lease_' || w.id, 'epoch_' || w.id]) s;
+    -- In the order in which writers lock them.
+    PERFORM bloom_guard.repair_sequence(s) FROM unnest(ARRAY['epoch_' || w.id, 'lease_' || w.id, 'any_lease']) s;
     EXIT WHEN bloom_guard.epoch_of(w.id) IS NOT NULL AND bloom_guard.has_source('hook_' || w.id, bloom_guard.hook_source(w))
       AND bloom_guard.has_source('sync_' || w.id, bloom_guard.sync_source(w));
     -- Keeps other guards out, but no writer.
@@ -734,7 +751,7 @@ BEGIN
     locked := true;
   END LOOP;
   IF locked THEN
-    IF bloom_guard.write_functions(w) OR bloom_guard.epoch_of(w.id) IS NULL THEN
+    IF bloom_guard.write_functions(w) THEN
       PERFORM bloom_guard.start_epoch(w.id);
     END IF;
   END IF;
@@ -900,7 +917,7 @@ BEGIN
   IF to_regproc('bloom_guard.on_ddl') IS NULL THEN
     BEGIN
       EXECUTE bloom_guard.event_triggers_sql();
-    EXCEPTION WHEN insufficient_privilege OR duplicate_object THEN
+    EXCEPTION WHEN insufficient_privilege OR duplicate_object OR duplicate_function OR unique_violation THEN
       NULL;
     END;
   END IF;
@@ -973,7 +990,12 @@ END $$;
 CREATE FUNCTION bloom_guard.back_off(tab regclass, deadline timestamptz) RETURNS void LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF clock_timestamp() >= deadline THEN
+  -- That may be a deadlock, which would stall the other or, at its deadlock_timeout, abort it.
+  IF EXISTS (SELECT FROM pg_locks WHERE waitstart < clock_timestamp() - interval '400 ms' AND locktype = 'relation'
+             AND pg_backend_pid() = ANY (pg_blocking_pids(pid))) THEN
+    RAISE lock_not_available USING MESSAGE = format('%s is locked, while this transaction holds up others on another table', tab),
+      HINT = 'Watch or unwatch each table in a transaction of its own.';
+  ELSIF clock_timestamp() >= deadline THEN
     RAISE lock_not_available USING MESSAGE = format('%s stayed locked by another transaction', tab),
       HINT = 'End that transaction, or pass a longer wait, as in wait => ''10 min''.';
   END IF;
@@ -1077,8 +1099,19 @@ RETURNS boolean LANGUAGE sql RETURN bloom_guard.unwatch(tab, ARRAY["column"], wa
 ------------------------------------------------------------------------------------------------------------------------
 
 CREATE FUNCTION bloom_guard.set_grants() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  grantee text;
 BEGIN
+  -- A role that default privileges let create here could add an overload, which would run with the installer's rights.
+  FOR grantee IN
+    SELECT CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END FROM pg_namespace n, aclexplode(n.nspacl) g
+    WHERE n.nspname = 'bloom_guard' AND g.grantee <> n.nspowner AND pg_has_role(n.nspowner, 'USAGE')
+  LOOP
+    EXECUTE format('REVOKE CREATE ON SCHEMA bloom_guard FROM %s', grantee);
+  END LOOP;
   PERFORM bloom_guard.make_private('%');
+  -- Gives nothing. Its absence shows a restore without privileges, since no default privilege reaches a column.
+  GRANT SELECT (watch) ON bloom_guard.epochs TO CURRENT_USER;
   GRANT USAGE ON SCHEMA bloom_guard TO PUBLIC;
   GRANT SELECT ON bloom_guard.watches TO PUBLIC;
   -- Each of these either reads only the catalog, runs with the caller's rights, or checks the caller's rights itself.
@@ -1124,12 +1157,19 @@ END;
 END LOOP;
 
 IF installed = 2 THEN
-  -- Both have been granted or revoked something, unless they were restored without their privileges.
-  IF pg_has_role(runner, installer, 'MEMBER')
-     AND ((SELECT nspacl IS NULL FROM pg_namespace WHERE nspname = 'bloom_guard')
-          OR (SELECT bool_or(proacl IS NULL) FROM pg_proc WHERE proname = 'set_grants' AND pronamespace = 'bloom_guard'::regnamespace)) THEN
-    EXECUTE format('SET LOCAL ROLE %I', installer);
-    PERFORM bloom_guard.set_grants();
+  IF pg_has_role(runner, installer, 'MEMBER') THEN
+    BEGIN
+      EXECUTE format('SET LOCAL ROLE %I', installer);
+      IF (SELECT attacl IS NULL FROM pg_attribute WHERE attrelid = to_regclass('bloom_guard.epochs') AND attname = 'watch') THEN
+        PERFORM bloom_guard.set_grants();
+      END IF;
+      -- An unreadable sequence fails pg_dump, and no guard may be running to repair it.
+      PERFORM bloom_guard.repair_sequence(relname)
+      FROM (SELECT relname FROM pg_class WHERE relnamespace = 'bloom_guard'::regnamespace AND relkind = 'S'
+            ORDER BY relname = 'any_lease', relname) s;
+    EXCEPTION WHEN lock_not_available OR deadlock_detected OR insufficient_privilege THEN
+      RAISE WARNING 'Schema bloom_guard could not be checked: %', sqlerrm;
+    END;
   END IF;
   PERFORM set_config('role', former[1], true);
   IF (SELECT count(*) < 3 FROM pg_event_trigger WHERE starts_with(evtname, 'bloom_guard_'))

@@ -103,6 +103,18 @@ class DdlTest extends ProductFixture {
     }
 
     @Test
+    void thereIsNoLeaseWhileTheEventTriggersLackTheRightsToWait() throws Exception {
+        String dba = newRole();
+        database.execute(script(), WATCH);
+        admin.execute("ALTER ROLE " + dba + " SUPERUSER");
+        as(dba).execute(value("SELECT bloom_guard.event_triggers_sql()"));
+        String sync = "SELECT outcome FROM " + part("sync") + "(pg_current_snapshot(), true)";
+        assertThat(value(sync)).isEqualTo("leased");
+        admin.execute("ALTER ROLE " + dba + " NOSUPERUSER");
+        assertThat(value(sync)).isEqualTo("unleased");
+    }
+
+    @Test
     void theEventTriggersLeaveWithTheLastWatch() throws Exception {
         admin.execute(script());
         assertThat(value(EVENT_TRIGGERS)).isEqualTo("0");

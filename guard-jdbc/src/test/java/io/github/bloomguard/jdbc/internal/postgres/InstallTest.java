@@ -78,6 +78,43 @@ class InstallTest extends ProductFixture {
         assertNeverAbsent(passiveGuard(database), "slow", "new");
     }
 
+    @Test
+    void watchingASecondTableGivesUpSoonIfWritersWaitForTheFirst() throws Exception {
+        database.execute(script(), "CREATE TABLE purchase (id int)");
+        Connection writer = database.begin("INSERT INTO purchase VALUES (1)");
+        Connection migration = database.begin(WATCH, "SET statement_timeout = '20s'");
+        Future<Boolean> write = inBackground(() -> OwnSessions.execute(writer, INSERT));
+        awaitLockWaiter();
+
+        assertThatThrownBy(() -> value(migration, "SELECT bloom_guard.watch('purchase', 'id')"))
+                .hasMessageContaining("a transaction of its own");
+        assertThat(write.get()).isFalse();
+    }
+
+    @Test
+    void twoFirstWatchesAtOnceBothSucceed() throws Exception {
+        admin.execute(script());
+        database.execute("CREATE TABLE purchase (id int)");
+        for (int round = 0; round < 10; round++) {
+            Connection other = database.connect();
+            Future<String> watching = inBackground(() -> value(other, "SELECT bloom_guard.watch('purchase', 'id')"));
+            value(database.connect(), WATCH);
+            watching.get();
+            assertThat(value("SELECT count(*) FROM pg_event_trigger")).isEqualTo("3");
+            database.execute("SELECT bloom_guard.unwatch(relation, columns) FROM bloom_guard.watches");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"begin", "loop", "by"})
+    void aKeyColumnMayHaveANameThatOnlyPlpgsqlReserves(String column) throws Exception {
+        database.execute("CREATE TABLE odd (" + column + " int, body text)");
+        Guard guard = warm(database.instance(), "odd", column);
+        database.execute("INSERT INTO odd VALUES (1)", "UPDATE odd SET " + column + " = 2");
+        assertNeverAbsent(guard, 1, 2);
+        assertThat(guard.status().rebuilds()).isOne();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"\"Key\"", "\"Key\",select"})
     void theSqlInTheStartUpMessageWorksAsPrinted(String key) throws Exception {

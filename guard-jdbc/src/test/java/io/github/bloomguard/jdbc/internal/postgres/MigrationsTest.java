@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
+import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -145,5 +146,25 @@ class MigrationsTest extends ProductFixture {
         database.execute("ALTER TABLE tally RENAME count TO total");
         assertThat(database.connect().createStatement().executeUpdate("INSERT INTO tally VALUES (1)"))
                 .isEqualTo(1);
+    }
+
+    @Test
+    void aSessionWhoseChangeOfTypeWasRolledBackCostsOneScanAtMost() throws Exception {
+        database.execute(
+                "SELECT bloom_guard.watch('product', 'sku', wide => true)",
+                "BEGIN; ALTER TABLE product ALTER sku TYPE text; INSERT INTO product (sku) VALUES ('z'); ROLLBACK",
+                INSERT);
+        assertNeverAbsent(guard, "new");
+        assertSoonAbsent(guard, "unknown");
+        assertJournalled(guard, "INSERT INTO product (sku) VALUES ('later')", "later");
+    }
+
+    @Test
+    void aGrantOnTheRowTypeWhichMakesNoSessionPlanAgainLeavesTheLineage() throws Exception {
+        Connection reader = database.connect();
+        String lineage = "SELECT lineage FROM " + part("sync") + "(pg_current_snapshot(), thorough => %s)";
+        String planned = value(reader, lineage.formatted(false));
+        database.execute("REVOKE USAGE ON TYPE product FROM PUBLIC");
+        assertThat(value(reader, lineage.formatted(true))).isEqualTo(planned);
     }
 }

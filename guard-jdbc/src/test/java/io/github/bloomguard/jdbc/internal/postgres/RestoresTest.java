@@ -44,6 +44,9 @@ class RestoresTest extends ProductFixture {
             promoted.execute(INSERT);
             assertNeverAbsent(guard, "new", "changed");
             assertThat(guard.status().rebuilds()).isOne();
+        } else {
+            Deployment.execute(standby.adminUrl(url), script());
+            assertThat(standby.client("pg_dump", standby.adminUrl(url))).contains("changed");
         }
         assertThat(Deployment.column(promoted.url(), UNWATCH)).containsExactly("t");
     }
@@ -95,6 +98,12 @@ class RestoresTest extends ProductFixture {
         server.client("pg_dump", admin.url(), "--format=custom", "--file=" + dump);
         TestDatabase copy = database.closeLater(new TestDatabase(server.createDatabase()));
         String adminUrl = server.adminUrl(copy.url());
+        String analyst = newRole();
+        Deployment.execute(
+                adminUrl,
+                "ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO " + analyst,
+                "ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO " + analyst,
+                "ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC");
         server.client("pg_restore", adminUrl, "--no-acl", "--exit-on-error", dump);
         copy.execute(INSERT);
         assertThatThrownBy(() -> passiveGuard(copy)).hasMessageContaining("again");
@@ -105,6 +114,9 @@ class RestoresTest extends ProductFixture {
         copy.execute("INSERT INTO product (sku) VALUES ('later')");
         assertNeverAbsent(guard, "new", "later");
         assertThatThrownBy(() -> copy.execute("SELECT bloom_guard.stop_journal('0')"))
+                .hasMessageContaining("permission denied");
+        assertThatThrownBy(() -> Deployment.execute(
+                        server.url(PostgresServer.database(copy.url()), analyst), "TABLE " + part("journal")))
                 .hasMessageContaining("permission denied");
     }
 }

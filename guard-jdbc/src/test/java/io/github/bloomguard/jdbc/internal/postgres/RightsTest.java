@@ -59,6 +59,20 @@ class RightsTest extends ProductFixture {
         assertThatThrownBy(() -> start(passive(other), "public.product", "sku")).isInstanceOf(GuardException.class);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"sku", "former"})
+    void aColumnThatTakesTheKeysNameOpensNoKeysOfTheOther(String granted) throws Exception {
+        watch(10);
+        String role = newRole();
+        database.execute(
+                INSERT,
+                "ALTER TABLE product RENAME sku TO former",
+                "ALTER TABLE product ADD sku varchar(40)",
+                INSERT,
+                "GRANT SELECT (" + granted + ") ON product TO " + role);
+        assertThat(keysSeenBy(as(role))).isNull();
+    }
+
     @Test
     void aFormerOwnerGetsNoKeysThroughACopyOfTheTable() throws Exception {
         String role = newRole();

@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -122,6 +124,35 @@ class UpgradeTest extends ProductFixture {
         slow.commit();
         upgrading.get();
         assertNeverAbsent(passiveGuard(database), "slow", "new");
+    }
+
+    @Test
+    void theUpgradeFindsTheOrderInWhichTrafficLocksTheTables() throws Exception {
+        database.execute(
+                released(), "CREATE TABLE purchase (id int)", WATCH, "SELECT bloom_guard.watch('purchase', 'id')");
+        AtomicBoolean writing = new AtomicBoolean(true);
+        List<Future<Boolean>> writers = new ArrayList<>();
+        for (int count = 0; count < 6; count++) {
+            Connection writer = database.connect();
+            writers.add(inBackground(() -> {
+                while (writing.get()) {
+                    OwnSessions.execute(
+                            writer,
+                            "INSERT INTO purchase VALUES (1); SELECT pg_sleep(0.01); INSERT INTO product DEFAULT VALUES");
+                }
+                return true;
+            }));
+        }
+        soon().until(() -> Integer.parseInt(value("SELECT count(*) FROM purchase")) > 20);
+        try {
+            database.execute(script());
+        } finally {
+            writing.set(false);
+        }
+        for (Future<Boolean> writer : writers) {
+            assertThat(writer.get()).isTrue();
+        }
+        assertThat(value(WATCHES)).isEqualTo("product {sku} f; purchase {id} f");
     }
 
     @Test

@@ -122,4 +122,16 @@ class WritersTest extends ProductFixture {
         database.execute("SET lock_timeout = '1s'", INSERT);
         assertThat(journalRows()).isEqualTo("1");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"r", "r,S"})
+    void writesGoOnWhenEveryTableIsGivenToAnotherOwner(String kinds) throws Exception {
+        Guard guard = guard();
+        String owner = newRole();
+        admin.execute(value("SELECT string_agg(format('ALTER TABLE %s OWNER TO " + owner + ";', oid::regclass), '')"
+                + " FROM pg_class WHERE relnamespace = 'bloom_guard'::regnamespace AND relkind = ANY ('{" + kinds
+                + "}')"));
+        database.execute(INSERT);
+        assertThat(check(guard, "new")).isNotEqualTo(Verdict.ABSENT);
+    }
 }
