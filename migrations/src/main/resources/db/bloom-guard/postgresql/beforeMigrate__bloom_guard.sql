@@ -546,6 +546,7 @@ CREATE FUNCTION bloom_guard.sync_source(w bloom_guard.watches) RETURNS text LANG
   SELECT format($sync$
 DECLARE
   entry record;
+  changed boolean;
   bytes bigint := 0;
   given bigint := 0;
 BEGIN
@@ -570,7 +571,14 @@ BEGIN
                       ELSE bloom_guard.hook_%1$s()::text END;
     END IF;
     snapshot := pg_current_snapshot();
-    IF snapshot::text <> since::text THEN
+    -- Most often nothing has committed, or nothing in this table.
+    changed := snapshot::text <> since::text;
+    IF changed THEN
+      PERFORM FROM bloom_guard.journal_%1$s WHERE xid >= pg_snapshot_xmin(since)
+      UNION ALL SELECT FROM bloom_guard.epochs WHERE watch = '%1$s' AND (xmin <> written_by OR pruned >= pg_snapshot_xmin(since)) LIMIT 1;
+      changed := FOUND;
+    END IF;
+    IF changed THEN
       FOR entry IN
         SELECT j.* FROM (SELECT pg_snapshot_xmax(since), pg_snapshot_xmax(snapshot)
                          UNION ALL SELECT x, x FROM pg_snapshot_xip(since) x WHERE pg_visible_in_snapshot(x, snapshot)) r (low, high),
