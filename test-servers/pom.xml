@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>test-servers</artifactId>
-  <description>Throwaway PostgreSQL, PgBouncer and Redis servers for tests and benchmarks. Not published.</description>
+  <description>Throwaway PostgreSQL, PgBouncer, MariaDB, MySQL and Redis servers for tests and benchmarks. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -21,6 +21,14 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
     </dependency>
     <dependency>
       <groupId>org.opentest4j</groupId>

@@ -114,14 +114,15 @@ class ArchitectureTest {
     void eachDatabaseStaysInItsPackage() {
         confine(List.of("org.h2.."), "..jdbc.internal.h2", "..jdbc.h2");
         confine(List.of("org.postgresql.."), "..jdbc.internal.postgres");
+        confine(List.of("com.mysql..", "org.mariadb.."), "..jdbc.internal.mysql");
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..jdbc.internal.h2", "..jdbc.h2", "..jdbc.internal.postgres")
+                .resideOutsideOfPackages("..jdbc.internal.h2", "..jdbc.h2", "..jdbc.internal.postgres", "..jdbc.internal.mysql")
                 .and()
                 .doNotHaveSimpleName("Dialects")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..jdbc.internal.h2", "..jdbc.internal.postgres")
+                .resideInAnyPackage("..jdbc.internal.h2", "..jdbc.internal.postgres", "..jdbc.internal.mysql")
                 .check(SOURCE);
     }
 

@@ -25,6 +25,18 @@ final class Programs {
                 "install PostgreSQL 15 or later, or set POSTGRES_BIN to the folder of its programs");
     }
 
+    static Path mysql(String name) {
+        String chosen = System.getenv("MYSQL_BIN");
+        return chosen == null || chosen.isBlank()
+                ? system(name)
+                : find(name, Stream.of(Path.of(chosen).toAbsolutePath()), "MYSQL_BIN is " + chosen);
+    }
+
+    static boolean isMariaDb() {
+        String chosen = System.getenv("MYSQL_BIN");
+        return chosen == null || chosen.isBlank() || Files.exists(Path.of(chosen, "mariadbd"));
+    }
+
     static Path system(String name) {
         // Debian keeps daemons in /usr/sbin, which is not on an ordinary user's PATH.
         return find(name, Stream.concat(path(), Stream.of(Path.of("/usr/sbin"))), "install it on the PATH");

@@ -186,7 +186,7 @@ final class ServerHome implements AutoCloseable {
     private ProcessBuilder builder(List<String> command) {
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         // PGHOST and its kin would point a program at the developer's own server.
-        builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
+        builder.environment().keySet().removeIf(name -> name.startsWith("PG") || name.startsWith("MYSQL_"));
         return builder;
     }
 

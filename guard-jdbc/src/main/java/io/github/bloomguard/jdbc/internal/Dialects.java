@@ -3,6 +3,7 @@ package io.github.bloomguard.jdbc.internal;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import io.github.bloomguard.jdbc.internal.h2.H2Dialect;
+import io.github.bloomguard.jdbc.internal.mysql.MySqlDialect;
 import io.github.bloomguard.jdbc.internal.postgres.PostgresDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -23,9 +24,10 @@ final class Dialects {
         return switch (product) {
             case "H2" -> H2Dialect.open(pool, borrowed, installEmbedded);
             case "PostgreSQL" -> PostgresDialect.open(pool, borrowed, installOnServer);
+            case "MySQL", "MariaDB" -> MySqlDialect.open(pool, borrowed, installOnServer);
             default ->
                 throw new GuardException("There are no write hooks for " + product + ", so a guard could miss rows."
-                        + " Use PostgreSQL or H2, or run without guards: bloom-guard.mode=off.");
+                        + " Use PostgreSQL, MySQL, MariaDB or H2, or run without guards: bloom-guard.mode=off.");
         };
     }
 }

@@ -6,6 +6,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
 import javax.sql.DataSource;
 
 /** Decides once, at start-up, whether the guards open connections of their own or borrow the application's. */
@@ -21,7 +22,8 @@ public final class ConnectionChoice {
         Connection physical = sessions.physical(sample);
         // A pool wraps the driver's connections. A data source that does not logs in for each, and so can for the
         // guards.
-        if (hikari == null && physical != sample) {
+        DataSource logins = physical == sample ? application : sessions.loginsLike(application);
+        if (hikari == null && logins == null) {
             return borrow(application, sessions, "only HikariCP's settings can be copied");
         }
         int needed = OwnPool.SIZE + (hikari == null ? 0 : unopened(hikari));
@@ -32,7 +34,7 @@ public final class ConnectionChoice {
                     sessions,
                     "the server allows " + room + " more, and the two pools may need " + needed + " more");
         }
-        return hikari == null ? OwnPool.over(application, sessions) : OwnPool.like(hikari, sessions);
+        return hikari == null ? OwnPool.over(Objects.requireNonNull(logins), sessions) : OwnPool.like(hikari, sessions);
     }
 
     private static int unopened(HikariDataSource pool) {

@@ -17,6 +17,13 @@ public interface Connections extends AutoCloseable {
         return false;
     }
 
+    /** Closes a connection whose session has been changed, so that nobody gets it again. */
+    default void discard(Connection connection) throws SQLException {
+        try (connection) {
+            connection.abort(Runnable::run);
+        }
+    }
+
     /** Replaces the guards' own connections, each once it is idle, after a failure that may concern them all. */
     void refresh();
 

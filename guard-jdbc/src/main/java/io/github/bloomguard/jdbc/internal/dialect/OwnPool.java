@@ -102,6 +102,11 @@ final class OwnPool implements Connections {
     }
 
     @Override
+    public void discard(Connection connection) {
+        pool.evictConnection(connection);
+    }
+
+    @Override
     public void refresh() {
         pool.softEvictConnections();
     }

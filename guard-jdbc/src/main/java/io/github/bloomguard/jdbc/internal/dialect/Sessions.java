@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link Connections} must know of one database's sessions. The defaults suit a database in this JVM. */
@@ -18,6 +19,11 @@ public interface Sessions {
     /** Counts the further sessions that the server would let this user open now. */
     default int room(Connection physical) throws SQLException {
         return Integer.MAX_VALUE;
+    }
+
+    /** Returns a data source that logs in as this pool's connections have, if their driver can tell how. */
+    default @Nullable DataSource loginsLike(DataSource pool) {
+        return null;
     }
 
     /** Gives the driver properties that limit a login, for a driver that would otherwise wait for ever. */

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 
 import io.github.bloomguard.GuardException;

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.dialect.Sessions;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.array;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 import static java.util.stream.Collectors.joining;

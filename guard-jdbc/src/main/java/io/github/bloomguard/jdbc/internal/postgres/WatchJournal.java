@@ -165,7 +165,7 @@ final class WatchJournal implements Journal {
 
     private Object canonical(String text) {
         int width = journalPositions.length;
-        @Nullable String[] written = width == 1 ? new String[] {text} : Rows.fields(text, width);
+        @Nullable String[] written = width == 1 ? new String[] {text} : CopyLine.fields(text, width);
         @Nullable String[] parts = new String[width];
         for (int part = 0; part < width; part++) {
             parts[part] = written[journalPositions[part]];

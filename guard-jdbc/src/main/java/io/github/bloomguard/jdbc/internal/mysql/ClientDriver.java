@@ -1,0 +1,38 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import io.github.bloomguard.GuardException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+
+/** What the two drivers each do in a way of their own. Either can reach either server. */
+interface ClientDriver {
+
+    /** Loads no class of a driver that the connection does not use. */
+    static ClientDriver of(Connection connection) throws SQLException {
+        String name = connection.getMetaData().getDriverName();
+        if (name.startsWith("MySQL Connector")) {
+            return new MySqlDriver();
+        }
+        if (name.startsWith("MariaDB Connector")) {
+            return new MariaDbDriver();
+        }
+        throw new GuardException("On MySQL and MariaDB, guards need the driver com.mysql:mysql-connector-j or"
+                + " org.mariadb.jdbc:mariadb-java-client, but this is " + name + ". Use one of them.");
+    }
+
+    /** Returns the driver's own connection under a pool's. */
+    Connection physical(Connection pooled) throws SQLException;
+
+    /** Tells, without a round trip, whether the server's last reply said that a transaction is open. */
+    boolean isInTransaction(Connection physical) throws SQLException;
+
+    /** Prepares a statement at the server, whatever the driver's settings. */
+    PreparedStatement prepareAtServer(Connection physical, String sql) throws SQLException;
+
+    /** The fetch size at which a result is streamed. */
+    int streamingFetchSize();
+
+    /** Opens another connection with the same address, user and settings. */
+    Connection loginLike(Connection physical) throws SQLException;
+}

@@ -1,0 +1,41 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.mariadb.jdbc.Driver;
+import org.mariadb.jdbc.util.constants.ServerStatus;
+
+/** MariaDB Connector/J, version 3. */
+final class MariaDbDriver implements ClientDriver {
+    private static final int FETCH_SIZE = 1_000;
+
+    @Override
+    public org.mariadb.jdbc.Connection physical(Connection pooled) throws SQLException {
+        return pooled.unwrap(org.mariadb.jdbc.Connection.class);
+    }
+
+    @Override
+    public boolean isInTransaction(Connection physical) throws SQLException {
+        return (physical(physical).getContext().getServerStatus() & ServerStatus.IN_TRANSACTION) != 0;
+    }
+
+    @Override
+    public PreparedStatement prepareAtServer(Connection physical, String sql) throws SQLException {
+        return physical(physical)
+                .prepareInternal(
+                        sql, Statement.NO_GENERATED_KEYS, ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY, true);
+    }
+
+    @Override
+    public int streamingFetchSize() {
+        return FETCH_SIZE;
+    }
+
+    @Override
+    public Connection loginLike(Connection physical) throws SQLException {
+        return Driver.connect(physical(physical).getContext().getConf());
+    }
+}

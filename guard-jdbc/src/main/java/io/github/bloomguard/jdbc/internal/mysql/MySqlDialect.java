@@ -1,0 +1,126 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.jdbc.internal.catalog.Column;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.BorrowedConnections;
+import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
+import io.github.bloomguard.jdbc.internal.dialect.SessionState;
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Comparison;
+import io.github.bloomguard.spi.KeySource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.LongSupplier;
+import javax.sql.DataSource;
+
+/** The dialect of MySQL 8.0 and later, and of MariaDB 10.11 and later. */
+public final class MySqlDialect implements Dialect {
+    private final ClientDriver driver;
+    private final MySqlSessions applicationSessions;
+    private final Connections application;
+    private final Connections pool;
+    private final OwnSessions sessions;
+    private final MySqlCatalog catalog;
+    private final Journals journals;
+
+    private MySqlDialect(DataSource source, Connection borrowed, boolean install) throws SQLException {
+        this.driver = ClientDriver.of(borrowed);
+        Server server = Server.of(driver.physical(borrowed));
+        this.applicationSessions = new MySqlSessions(server, driver);
+        this.application = new BorrowedConnections(source, applicationSessions);
+        this.pool = ConnectionChoice.open(source, borrowed, applicationSessions);
+        this.sessions = new OwnSessions(pool, server, driver);
+        this.catalog = new MySqlCatalog(server);
+        this.journals = new Journals(sessions, catalog, install);
+    }
+
+    /**
+     * Refuses a server or a driver that the hooks cannot work with.
+     *
+     * @param borrowed a connection of the application's pool
+     * @param install whether missing hooks may be installed
+     */
+    public static Dialect open(DataSource application, Connection borrowed, boolean install) throws SQLException {
+        return new MySqlDialect(application, borrowed, install);
+    }
+
+    @Override
+    public <T> T inCatalog(CatalogRead<T> read) throws SQLException {
+        try (Connection connection = application.getConnection()) {
+            return read.from(connection);
+        }
+    }
+
+    @Override
+    public List<String> searchPath(Connection connection) throws SQLException {
+        return catalog.searchPath(connection);
+    }
+
+    @Override
+    public List<TableName> tablesNamed(Connection connection, String name) throws SQLException {
+        return catalog.tablesNamed(connection, name);
+    }
+
+    @Override
+    public List<Column> columns(Connection connection, TableName table) throws SQLException {
+        return catalog.columns(connection, table);
+    }
+
+    @Override
+    public Connection physical(Connection pooled) throws SQLException {
+        return driver.physical(pooled);
+    }
+
+    @Override
+    public SessionState sessionOf(Connection physical) throws SQLException {
+        return applicationSessions.stateOf(physical);
+    }
+
+    @Override
+    public boolean isInTransaction(Connection physical) throws SQLException {
+        return driver.isInTransaction(physical);
+    }
+
+    @Override
+    public boolean hasFailed(Connection physical) throws SQLException {
+        return physical.isClosed();
+    }
+
+    @Override
+    public boolean convertsText(Connection physical) {
+        return true;
+    }
+
+    @Override
+    public boolean installsHooks() {
+        return journals.installs();
+    }
+
+    @Override
+    public KeySource source(TableKey key) {
+        return new MySqlScan(sessions, key);
+    }
+
+    @Override
+    public Comparison comparison(KeyQuery query) {
+        return new MySqlComparison(sessions, query);
+    }
+
+    @Override
+    public ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits) {
+        return journals.feed(key, settings, ownCommits);
+    }
+
+    @Override
+    public void close() {
+        try (pool) {
+            journals.close();
+        }
+    }
+}

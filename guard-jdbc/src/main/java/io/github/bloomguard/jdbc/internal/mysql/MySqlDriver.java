@@ -1,0 +1,42 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Properties;
+
+/** MySQL Connector/J. */
+final class MySqlDriver implements ClientDriver {
+
+    @Override
+    public JdbcConnection physical(Connection pooled) throws SQLException {
+        return pooled.unwrap(JdbcConnection.class);
+    }
+
+    @Override
+    public boolean isInTransaction(Connection physical) throws SQLException {
+        return physical(physical).getSession().getServerSession().inTransactionOnServer();
+    }
+
+    @Override
+    public PreparedStatement prepareAtServer(Connection physical, String sql) throws SQLException {
+        return physical(physical).serverPrepareStatement(sql);
+    }
+
+    @Override
+    public int streamingFetchSize() {
+        return Integer.MIN_VALUE;
+    }
+
+    @Override
+    public Connection loginLike(Connection physical) throws SQLException {
+        JdbcConnection model = physical(physical);
+        Properties settings = new Properties();
+        settings.putAll(model.getProperties());
+        settings.remove("host");
+        settings.remove("port");
+        return new NonRegisteringDriver().connect(model.getURL(), settings);
+    }
+}

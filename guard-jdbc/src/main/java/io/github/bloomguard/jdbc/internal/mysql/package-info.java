@@ -1,0 +1,5 @@
+/** MySQL and MariaDB. */
+@NullMarked
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import org.jspecify.annotations.NullMarked;
