@@ -15,4 +15,17 @@
   <properties>
     <module.name>io.github.bloomguard.migrations</module.name>
   </properties>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- One script serves both vendors. -->
+      <resource>
+        <directory>src/main/resources/db/bloom-guard/mysql</directory>
+        <targetPath>db/bloom-guard/mariadb</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -1,10 +1,35 @@
 package io.github.bloomguard.jdbc.internal.journal;
 
-/**
- * One guard's reading of a table's journal, as the poller sees it. It ends for good when a write may have been missed.
- */
-public interface Journal {
-    SyncClock clock();
+import io.github.bloomguard.spi.ChangeFeed;
 
-    boolean hasEnded();
+/** One guard's reading of a table's journal. It passes new keys on, and ends for good when a write may have been missed. */
+public abstract class Journal {
+    private final ChangeFeed.Listener listener;
+    private final SyncClock clock;
+    private volatile boolean ended;
+
+    protected Journal(ChangeFeed.Listener listener, SyncClock clock) {
+        this.listener = listener;
+        this.clock = clock;
+    }
+
+    public final SyncClock clock() {
+        return clock;
+    }
+
+    public final boolean hasEnded() {
+        return ended;
+    }
+
+    /** The listener hears first, so that no new journal can vouch for the old filter. */
+    public final synchronized void end(String reason) {
+        if (!ended) {
+            listener.lost(reason);
+            ended = true;
+        }
+    }
+
+    protected final ChangeFeed.Listener listener() {
+        return listener;
+    }
 }

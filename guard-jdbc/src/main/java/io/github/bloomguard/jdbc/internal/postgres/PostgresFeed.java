@@ -1,35 +1,19 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.GuardException;
-import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.Transaction;
-import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
-import io.github.bloomguard.jdbc.internal.journal.LeaseClock;
-import io.github.bloomguard.jdbc.internal.journal.StalenessClock;
-import io.github.bloomguard.jdbc.internal.journal.SyncClock;
-import io.github.bloomguard.spi.ChangeFeed;
-import io.github.bloomguard.spi.Freshness;
 import io.github.bloomguard.spi.Position;
-import java.sql.SQLException;
-import java.time.Duration;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.GuardException;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
+import io.github.bloomguard.jdbc.internal.journal.JournalFeed;
 
-/**
- * The write hooks of a PostgreSQL table. Its triggers write each key to a journal table, which is polled, so the filter
- * is current only up to the latest poll (a sync) or to the end of that poll's lease.
- */
-final class PostgresFeed implements ChangeFeed {
-    private final TableKey key;
-    private final boolean deletes;
+/** The write hooks of a PostgreSQL table. */
+final class PostgresFeed extends JournalFeed<WatchJournal> {
+    private final GuardSettings settings;
     private final Watches watches;
-    private final JournalPoller<WatchJournal> poller;
-    private final Duration maxStaleness;
-    private final LongSupplier ownCommits;
-    private volatile @Nullable WatchJournal journal;
-    private volatile boolean closed;
 
     PostgresFeed(
             TableKey key,
@@ -37,31 +21,20 @@ final class PostgresFeed implements ChangeFeed {
             LongSupplier ownCommits,
             Watches watches,
             JournalPoller<WatchJournal> poller) {
-        this.deletes = settings.filter().deletes();
-        this.maxStaleness = settings.maxStaleness();
-        this.ownCommits = ownCommits;
-        this.key = key;
+        super(key, settings, ownCommits, poller);
+        this.settings = settings;
         this.watches = watches;
-        this.poller = poller;
     }
 
     @Override
-    public void attach(Listener listener) throws SQLException {
-        WatchJournal former = journal;
-        if (former != null && !former.hasEnded()) {
-            return;
-        }
-        Watch watch = watches.find(key, deletes, maxStaleness.isZero());
+    protected WatchJournal open(Listener listener, @Nullable WatchJournal former) throws SQLException {
+        TableKey key = key();
+        Watch watch = watches.find(key, settings.filter().deletes(), settings.maxStaleness().isZero());
         if (former != null && former.watch().onSearchPath() && !watch.onSearchPath()) {
             throw new GuardException("Another table named " + key.table() + " now stands before " + key.tableName()
                     + " on the search path. Remove it, or restart the application.");
         }
-        WatchJournal opened = new WatchJournal(key, watch, listener, clockFor(watch));
-        journal = opened;
-        poller.follow(opened);
-        if (closed) {
-            close();
-        }
+        return new WatchJournal(key, watch, listener, newClock(watch.leaseMs()));
     }
 
     /** A key is reported only once its row is visible, so there is nobody to wait for. */
@@ -69,33 +42,8 @@ final class PostgresFeed implements ChangeFeed {
     public void awaitEarlierWriters() {}
 
     @Override
-    public void verify() throws InterruptedException, SQLException {
-        WatchJournal current = journal;
-        if (current != null && !closed) {
-            poller.follow(current);
-            poller.awaitSync(current);
-        }
-        if (current == null || current.hasEnded()) {
-            throw new GuardException("Table " + key.tableName() + " or its journal was changed during the rebuild.");
-        }
-    }
-
-    @Override
-    public BooleanSupplier earlierWritersEnded() {
-        return () -> true;
-    }
-
-    @Override
-    public @Nullable String trouble() {
-        WatchJournal current = journal;
-        return current != null && current.clock().isFailing()
-                ? "the journal cannot be read, so lookups go through"
-                : null;
-    }
-
-    @Override
     public @Nullable Position position() {
-        WatchJournal current = journal;
+        WatchJournal current = journal();
         return current == null ? null : current.position();
     }
 
@@ -106,38 +54,12 @@ final class PostgresFeed implements ChangeFeed {
 
     @Override
     public boolean rewind(Position position) {
-        WatchJournal current = journal;
-        WatchJournal rewound = current == null ? null : current.rewound(position, clockFor(current.watch()));
+        WatchJournal current = journal();
+        WatchJournal rewound =
+                current == null ? null : current.rewound(position, newClock(current.watch().leaseMs()));
         if (rewound != null) {
-            journal = rewound;
+            replace(rewound);
         }
         return rewound != null;
-    }
-
-    @Override
-    public Freshness confirm(Transaction transaction) {
-        long began = System.nanoTime();
-        WatchJournal current = journal;
-        if (current == null || current.hasEnded()) {
-            return Freshness.NOT_READY;
-        }
-        return current.clock().covers(began, transaction)
-                ? Freshness.CURRENT
-                : poller.awaitCover(current, began, transaction);
-    }
-
-    @Override
-    public void close() {
-        closed = true;
-        WatchJournal current = journal;
-        if (current != null) {
-            current.end("the guard was closed");
-        }
-    }
-
-    private SyncClock clockFor(Watch watch) {
-        return maxStaleness.isZero()
-                ? new LeaseClock(watch.leaseMs(), System.nanoTime())
-                : new StalenessClock(maxStaleness, ownCommits, System.nanoTime());
     }
 }

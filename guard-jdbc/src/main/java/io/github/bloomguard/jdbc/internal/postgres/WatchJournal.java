@@ -11,11 +11,8 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One guard's position in a PostgreSQL journal. It passes new keys on, and ends for good when a write may have been
- * missed.
- */
-final class WatchJournal implements Journal {
+/** One guard's position in a PostgreSQL journal. */
+final class WatchJournal extends Journal {
     /** Further deletes of one sync stay in the filter, until the guard sees that its table has shrunk. */
     private static final int MAX_DELETES = 100_000;
 
@@ -23,17 +20,13 @@ final class WatchJournal implements Journal {
 
     private final TableKey key;
     private final Watch watch;
-    private final ChangeFeed.Listener listener;
-    private final SyncClock clock;
     private final int[] journalPositions;
-    private volatile boolean ended;
     private volatile String cursor;
 
     WatchJournal(TableKey key, Watch watch, ChangeFeed.Listener listener, SyncClock clock) {
+        super(listener, clock);
         this.key = key;
         this.watch = watch;
-        this.listener = listener;
-        this.clock = clock;
         this.journalPositions =
                 key.columns().stream().mapToInt(watch.columns()::indexOf).toArray();
         this.cursor = watch.snapshot();
@@ -41,11 +34,6 @@ final class WatchJournal implements Journal {
 
     Watch watch() {
         return watch;
-    }
-
-    @Override
-    public SyncClock clock() {
-        return clock;
     }
 
     /** A {@code pg_snapshot}: the lowest open transaction, the next one, and those open in between. */
@@ -65,26 +53,13 @@ final class WatchJournal implements Journal {
             return null;
         }
         end("the guard is loading a stored filter");
-        WatchJournal rewound = new WatchJournal(key, watch, listener, fresh);
+        WatchJournal rewound = new WatchJournal(key, watch, listener(), fresh);
         rewound.cursor = to.low() + ":" + to.high() + ":" + to.between();
         return rewound;
     }
 
     private String origin() {
         return watch.lineage() + ' ' + key.encoding();
-    }
-
-    @Override
-    public boolean hasEnded() {
-        return ended;
-    }
-
-    /** The listener hears first, so that no new journal can vouch for the old filter. */
-    synchronized void end(String reason) {
-        if (!ended) {
-            listener.lost(reason);
-            ended = true;
-        }
     }
 
     /** A row of a sync function. Only its last has an outcome. */
@@ -106,8 +81,8 @@ final class WatchJournal implements Journal {
             last = row;
             sawKeys |= !row.added.isEmpty();
             try {
-                for (int next = 0; next < row.added.size() && !ended; next++) {
-                    listener.written(canonical(Objects.requireNonNull(row.added.get(next))));
+                for (int next = 0; next < row.added.size() && !hasEnded(); next++) {
+                    listener().written(canonical(Objects.requireNonNull(row.added.get(next))));
                 }
             } catch (RuntimeException lost) {
                 end("the journal lacks a key, or holds one that cannot be read");
@@ -137,7 +112,7 @@ final class WatchJournal implements Journal {
             } else {
                 advance(Objects.requireNonNull(last.snapshot), deleted);
             }
-            if (ended) {
+            if (hasEnded()) {
                 return SyncOutcome.FAILED;
             }
             return switch (last.outcome) {
@@ -150,13 +125,13 @@ final class WatchJournal implements Journal {
 
     /** Deletes come after the inserts of their sync, and in one step with the cursor, so that none is reported twice. */
     private synchronized void advance(String snapshot, List<String> deleted) {
-        if (ended) {
+        if (hasEnded()) {
             return;
         }
         cursor = snapshot;
         try {
-            for (int next = 0; next < deleted.size() && !ended; next++) {
-                listener.deleted(canonical(deleted.get(next)));
+            for (int next = 0; next < deleted.size() && !hasEnded(); next++) {
+                listener().deleted(canonical(deleted.get(next)));
             }
         } catch (RuntimeException unreadable) {
             end("the journal holds a key that cannot be read");

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
+import io.github.bloomguard.jdbc.internal.dialect.Scripts;
 import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 import static java.lang.System.Logger.Level.INFO;
@@ -26,7 +27,7 @@ final class Watches {
     private static final System.Logger LOG = System.getLogger(Watches.class.getName());
     private static final int VERSION = 2;
     private static final String LOCATION = "db/bloom-guard/postgresql";
-    private static final String SCRIPT = LOCATION + "/beforeMigrate__bloom_guard.sql";
+    private static final String SCRIPT = LOCATION + '/' + Scripts.NAME;
     private static final int TIMEOUT_MS = 5_000;
 
     /** Attaching may have to empty the journal, and installing to wait a minute for a table. */
@@ -155,7 +156,7 @@ final class Watches {
 
     private void install(TableKey key, boolean deletes) throws SQLException {
         try {
-            sessions.query(LONG_TIMEOUT_MS, script() + "SELECT true", row -> true);
+            sessions.query(LONG_TIMEOUT_MS, Scripts.read(LOCATION) + "SELECT true", row -> true);
             long waitMs = Math.max(0, TimeUnit.NANOSECONDS.toMillis(patientUntil - System.nanoTime()));
             sessions.query(LONG_TIMEOUT_MS, watchSql(key, deletes, ", wait => '" + waitMs + " ms'"), row -> true);
         } catch (SQLException e) {
@@ -189,16 +190,5 @@ final class Watches {
 
     private static String quoteIfNeeded(String name) {
         return name.matches("[a-z_][a-z0-9_]*") ? name : StandardSql.quote(name);
-    }
-
-    private static String script() {
-        try (InputStream script = Watches.class.getResourceAsStream("/" + SCRIPT)) {
-            return new String(
-                    Objects.requireNonNull(script, "guard-migrations is not on the class path")
-                            .readAllBytes(),
-                    UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Freshness;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -181,7 +182,7 @@ class JournalPollerTest {
             assertThat(poller.syncIfDue()).isFalse();
             background.remove().run();
         }
-        table.ended = true;
+        table.end("closed");
         now.addAndGet(5_000 * MS);
         poller.syncIfDue();
         background.remove().run();
@@ -275,23 +276,24 @@ class JournalPollerTest {
         return lookup;
     }
 
-    private static final class Table implements Journal {
+    private static final class Table extends Journal {
         final SyncClock clock;
-        volatile boolean ended;
 
         Table(SyncClock clock) {
+            super(new Deaf(), clock);
             this.clock = clock;
         }
+    }
+
+    private static final class Deaf implements ChangeFeed.Listener {
+        @Override
+        public void written(Object key) {}
 
         @Override
-        public SyncClock clock() {
-            return clock;
-        }
+        public void deleted(Object key) {}
 
         @Override
-        public boolean hasEnded() {
-            return ended;
-        }
+        public void lost(String reason) {}
     }
 
     private static final class Server implements JournalReader<Table> {

@@ -1,0 +1,227 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import io.github.bloomguard.jdbc.internal.catalog.Catalog;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
+import java.util.concurrent.TimeUnit;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.GuardException;
+import java.util.Set;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+
+/** Finds a key's hooks in the database. If they are missing, it installs them or says how to. */
+final class Hooks {
+    private static final int TIMEOUT_MS = 5_000;
+    private static final int INSTALL_TIMEOUT_MS = 90_000;
+
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+    private static final int NO_SUCH_ROUTINE = 1305;
+    private static final int NEEDS_PROCESS = 1227;
+    private static final Set<Integer> NEEDS_TRUST = Set.of(1418, 1419);
+    private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1370);
+
+    /**
+     * What the catalog shows of a key's hooks.
+     *
+     * @param hooks those that are in place, or else those to install
+     * @param fault why they cannot be trusted, or null
+     * @param evidence changes with the triggers, the columns and, if this user may see them, the table's files
+     */
+    record Finding(HookSql hooks, @Nullable String fault, List<?> evidence) {}
+
+    private record Trigger(String table, String event, String body, String created, boolean fromTheFuture) {
+        boolean is(String expectedEvent, String expectedBody) {
+            return event.equals(expectedEvent)
+                    && body.replaceAll("\\s+", " ").equals(expectedBody.replaceAll("\\s+", " "));
+        }
+    }
+
+    private final OwnSessions sessions;
+    private final Catalog catalog;
+    private final boolean install;
+
+    /** Start-up waits a minute for open writers in all, however many guards there are. */
+    private final long patientUntil = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
+
+    Hooks(OwnSessions sessions, Catalog catalog, boolean install) {
+        this.sessions = sessions;
+        this.catalog = catalog;
+        this.install = install;
+    }
+
+    boolean installs() {
+        return install;
+    }
+
+    /** Returns sound hooks, which it may first install. */
+    Finding require(TableKey key) throws SQLException, InterruptedException {
+        Finding finding = inspect(key);
+        if (finding.fault != null && install) {
+            install(key);
+            finding = inspect(key);
+        }
+        if (finding.fault != null) {
+            throw new GuardException("The write hooks of " + key + " cannot be trusted: " + finding.fault
+                    + ". Set bloom-guard.initialize-schema=always, or run this in database " + key.schema()
+                    + ", with the mysql client or as a Flyway or Liquibase migration:\n"
+                    + finding.hooks.script(sessions.server()) + '\n');
+        }
+        return finding;
+    }
+
+    /** Throws if the server or the table cannot be guarded, whatever the hooks. */
+    Finding inspect(TableKey key) throws SQLException {
+        try {
+            return sessions.run(TIMEOUT_MS, connection -> inspect(connection, key));
+        } catch (SQLException e) {
+            throw refusalOr(e, key);
+        }
+    }
+
+    static SQLException refusalOr(SQLException e, TableKey key) {
+        if (DENIED.contains(e.getErrorCode())) {
+            throw new GuardException(
+                    "The keys of " + key + " cannot be read (" + e.getMessage() + "). Grant this user SELECT on the table"
+                            + " and on its bloom_guard_journal table, and EXECUTE in database " + key.schema() + ".",
+                    e);
+        }
+        return e;
+    }
+
+    private Finding inspect(Connection connection, TableKey key) throws SQLException {
+        Topology.requireLonePrimary(connection, sessions.server());
+        key.requireUnchangedIn(catalog.columns(connection, key.tableName()));
+        HookSql wanted = HookSql.of(key);
+        List<Trigger> triggers = triggers(connection, key);
+        for (Trigger insert : triggers) {
+            HookSql hooks = wanted.asIn(insert.body);
+            if (insert.is("INSERT", hooks.onInsert())
+                    && triggers.stream().anyMatch(update -> update.is("UPDATE", hooks.onUpdate()))) {
+                String fault = faultOf(connection, key, hooks, triggers);
+                if (fault == null || hooks.equals(wanted)) {
+                    return new Finding(hooks, fault, List.of(triggers, files(connection, key)));
+                }
+            }
+        }
+        return new Finding(wanted, "its triggers or routines are missing", List.of());
+    }
+
+    private @Nullable String faultOf(Connection connection, TableKey key, HookSql hooks, List<Trigger> triggers)
+            throws SQLException {
+        List<String> journal = Rows.list(
+                connection,
+                "SELECT concat(engine, ' ', table_comment) FROM information_schema.tables WHERE table_schema = "
+                        + Names.literal(key.schema()) + " AND table_name = '" + hooks.journal() + "'",
+                row -> row.getString(1));
+        if (!journal.equals(List.of("InnoDB " + HookSql.COMMENT))) {
+            return "table " + hooks.journal() + " is missing or changed, or this user may not read it";
+        }
+        if (sessions.server().isMariaDb() && triggers.stream().noneMatch(Trigger::fromTheFuture)) {
+            return "its triggers have lost their date, as in a restore";
+        }
+        return null;
+    }
+
+    /** Gives none if the routines are missing. */
+    private static List<Trigger> triggers(Connection connection, TableKey key) throws SQLException {
+        String schema = Names.quote(key.schema());
+        try {
+            int version = Rows.one(connection, "SELECT " + schema + ".bloom_guard_version()", row -> row.getInt(1));
+            if (version != HookSql.VERSION) {
+                throw new GuardException("The routines in database " + key.schema() + " are at version " + version
+                        + ", and this library knows version " + HookSql.VERSION + ". Upgrade the library.");
+            }
+            return Rows.list(
+                            connection,
+                            "CALL " + schema + ".bloom_guard_triggers(" + Names.literal(key.table()) + ")",
+                            row -> new Trigger(
+                                    row.getString(1),
+                                    row.getString(2),
+                                    row.getString(3),
+                                    row.getString(4),
+                                    row.getBoolean(5)))
+                    .stream()
+                    .filter(trigger -> trigger.table.equals(key.table()))
+                    .toList();
+        } catch (SQLException e) {
+            if (e.getErrorCode() == NO_SUCH_ROUTINE) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    /** MySQL's IMPORT TABLESPACE trips no sync, but gives the table another id. */
+    private List<String> files(Connection connection, TableKey key) throws SQLException {
+        if (sessions.server().isMariaDb()) {
+            return List.of();
+        }
+        String name = Names.literal(key.schema() + '/' + key.table());
+        try {
+            return Rows.list(
+                    connection,
+                    "SELECT table_id FROM information_schema.innodb_tables WHERE substring_index(name, '#p#', 1) = "
+                            + name + " ORDER BY 1",
+                    row -> row.getString(1));
+        } catch (SQLException e) {
+            if (e.getErrorCode() == NEEDS_PROCESS) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private void install(TableKey key) throws SQLException, InterruptedException {
+        Connection connection = sessions.open(0, INSTALL_TIMEOUT_MS);
+        try {
+            // Instances that start together would drop each other's triggers. The lock ends with the connection.
+            String lock = "SELECT GET_LOCK('bloom_guard_" + Integer.toHexString(key.schema().hashCode()) + "', 70)";
+            if (!Rows.one(connection, lock, row -> row.getBoolean(1))) {
+                throw new SQLException("Another instance is still installing write hooks");
+            }
+            Finding finding = inspect(connection, key);
+            if (finding.fault != null) {
+                OwnSessions.execute(connection, "USE " + Names.quote(key.schema()));
+                for (String statement : finding.hooks.statements(sessions.server())) {
+                    executePatiently(connection, statement, key);
+                }
+            }
+        } catch (SQLException e) {
+            String problem = "The write hooks of " + key + " cannot be installed (" + e.getMessage() + "). ";
+            if (NEEDS_TRUST.contains(e.getErrorCode())) {
+                throw new GuardException(
+                        problem + "With a binary log, the server needs log_bin_trust_function_creators=1.", e);
+            }
+            if (DENIED.contains(e.getErrorCode())) {
+                throw new GuardException(
+                        problem + "Grant this user CREATE, CREATE ROUTINE, TRIGGER, EXECUTE, SELECT, INSERT, UPDATE and"
+                                + " DELETE in database " + key.schema() + ", or set initialize-schema=never to get the SQL.",
+                        e);
+            }
+            throw e;
+        } finally {
+            sessions.discard(connection);
+        }
+    }
+
+    /** Traffic queues behind DDL that waits for a table, so it steps back after each second. */
+    private void executePatiently(Connection connection, String statement, TableKey key)
+            throws SQLException, InterruptedException {
+        while (true) {
+            try {
+                OwnSessions.execute(connection, statement);
+                return;
+            } catch (SQLException e) {
+                if (e.getErrorCode() != LOCK_WAIT_TIMEOUT) {
+                    throw e;
+                }
+                if (System.nanoTime() - patientUntil > 0) {
+                    throw new SQLException("Table " + key.tableName() + " stayed locked by another transaction", e);
+                }
+            }
+            Thread.sleep(2_000);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
+import java.util.HashSet;
+import java.util.function.Consumer;
+import java.sql.PreparedStatement;
+import java.util.Optional;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import java.sql.ResultSet;
+import java.util.Set;
+import java.util.ArrayList;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+
+/** The queries on one key's journal. */
+final class JournalTable {
+    static final int PAGE = 500;
+
+    private static final int TIMEOUT_MS = 10_000;
+    private static final int SCAN_PAGE = 5_000;
+
+    /** A writer's row, whose key is null if no lookup can equal it. */
+    record Entry(long due, long ahead, @Nullable Object key) {
+        /** The writer's own tick, which no other row has. */
+        long id() {
+            return due - ahead;
+        }
+    }
+
+    /** The journal's last row, with a tick from after all others were read. */
+    record Tail(long pruned, long tick) {}
+
+    /**
+     * One execution of a sync.
+     *
+     * @param tail null if the page is full, or the journal was emptied
+     * @param tripped whether the server has parsed the statement again, or has become read-only
+     * @param foreign whether another server's row has arrived
+     */
+    record Page(List<Entry> entries, @Nullable Tail tail, boolean tripped, boolean foreign) {}
+
+    private final TableKey key;
+    private final String name;
+    private final StoredKeys stored;
+    private final String keyColumns;
+
+    JournalTable(TableKey key, HookSql hooks) {
+        this.key = key;
+        this.name = Names.quote(key.schema()) + '.' + hooks.journal();
+        this.stored = new StoredKeys(key);
+        this.keyColumns = stored.selectFromBytes(
+                key.columns().stream().map(hooks::journalColumn).toList());
+    }
+
+    /**
+     * Returns the sync, whose parameter is the cursor. It names the table without reading it. It also finds any row of
+     * another server beyond those that are there now, as after a failover.
+     */
+    String sync(Connection connection, long tick) throws SQLException {
+        String floor = Ticks.sql(Ticks.floor(tick));
+        String horizon = Ticks.sql(tick + Ticks.HORIZON);
+        String highest = "SELECT max(due) FROM " + name + " WHERE due < ";
+        long below = Rows.one(connection, highest + floor, row -> Ticks.read(row, 1));
+        long above = Rows.one(connection, highest + Ticks.sql(HookSql.TAIL), row -> Ticks.read(row, 1));
+        return "SELECT due, ahead, pruned, IF(ahead = 0, UUID_SHORT(), NULL), COLLATION(''), concat(@@global.read_only) IN ('0', 'OFF'), "
+                + keyColumns + " FROM " + name + " FORCE INDEX (PRIMARY) WHERE (due > " + Ticks.sql(below) + " AND due < "
+                + floor + " OR due > ? AND due < " + horizon + " OR due > "
+                + (Ticks.isAfter(above, tick + Ticks.HORIZON) ? Ticks.sql(above) : horizon)
+                + ") AND (1 OR EXISTS (SELECT /*M! " + Names.quote(key.schema()) + ".bloom_guard_version(), */ 1 FROM "
+                + Names.quote(key.tableName()) + ")) ORDER BY due LIMIT " + PAGE;
+    }
+
+    /** Runs the sync that was made at a tick. */
+    Page read(PreparedStatement sync, long madeAt, long cursor) throws SQLException {
+        Ticks.bind(sync, cursor);
+        List<Entry> entries = new ArrayList<>();
+        try (ResultSet row = sync.executeQuery()) {
+            while (row.next()) {
+                long due = Ticks.read(row, 1);
+                if (!SyncSession.ARMED.equals(row.getString(5)) || !row.getBoolean(6)) {
+                    return new Page(List.of(), null, true, false);
+                } else if (due == HookSql.TAIL) {
+                    return new Page(entries, new Tail(Ticks.read(row, 3), Ticks.read(row, 4)), false, false);
+                } else if (Ticks.isAfter(Ticks.floor(madeAt), due) || Ticks.isAfter(due, madeAt + Ticks.HORIZON)) {
+                    return new Page(List.of(), null, false, true);
+                }
+                entries.add(new Entry(due, Ticks.read(row, 2), stored.canonical(row, 7)));
+            }
+        }
+        return new Page(entries, null, false, false);
+    }
+
+    /** Gives the keys of the writers that are still open, whenever they wrote. All others are visible to a later scan. */
+    void readUncommitted(OwnSessions sessions, Consumer<Object> keys) throws SQLException {
+        sessions.run(TIMEOUT_MS, connection -> {
+            long cursor = 0;
+            List<Entry> page;
+            do {
+                String after = " FROM " + name + " WHERE due >= " + Ticks.sql(cursor);
+                OwnSessions.isolate(connection, "READ UNCOMMITTED");
+                page = places(connection, after + " ORDER BY due LIMIT " + SCAN_PAGE);
+                cursor = page.isEmpty() ? cursor : page.get(page.size() - 1).due;
+                String range = after + " AND due <= " + Ticks.sql(cursor);
+                OwnSessions.isolate(connection, "READ COMMITTED");
+                Set<Entry> open = new HashSet<>(page);
+                places(connection, range).forEach(open::remove);
+                if (!open.isEmpty()) {
+                    OwnSessions.isolate(connection, "READ UNCOMMITTED");
+                    Rows.list(
+                                    connection,
+                                    "SELECT due, ahead, " + keyColumns + range,
+                                    row -> Optional.ofNullable(open.contains(place(row)) ? stored.canonical(row, 3) : null))
+                            .forEach(found -> found.ifPresent(keys));
+                }
+            } while (page.size() == SCAN_PAGE);
+            return true;
+        });
+    }
+
+    private static List<Entry> places(Connection connection, String from) throws SQLException {
+        return Rows.list(connection, "SELECT due, ahead" + from, JournalTable::place);
+    }
+
+    private static Entry place(ResultSet row) throws SQLException {
+        return new Entry(Ticks.read(row, 1), Ticks.read(row, 2), null);
+    }
+}

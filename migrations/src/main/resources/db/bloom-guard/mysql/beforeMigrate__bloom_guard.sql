@@ -1,0 +1,79 @@
+-- Installs Bloom Guard's routines, version 1, in the current database of MySQL or MariaDB. Run again, it does nothing.
+-- Start-up prints the journal and the triggers that each guarded key needs beside them.
+--
+-- The file's name makes Flyway run it before each migration, outside the version sequence. It also runs in the mysql client.
+-- The routines run with the installer's rights, so a guard needs only to execute them.
+
+DELIMITER //
+
+-- MariaDB notices a dropped trigger only in a prepared statement that names a function, so each sync names this one.
+CREATE FUNCTION IF NOT EXISTS bloom_guard_version() RETURNS int DETERMINISTIC NO SQL RETURN 1
+//
+
+CREATE PROCEDURE IF NOT EXISTS bloom_guard_triggers(guarded varchar(64) CHARACTER SET utf8mb4) READS SQL DATA
+SELECT event_object_table, event_manipulation, action_statement, created, created > NOW() + INTERVAL 1 DAY
+FROM information_schema.triggers
+WHERE event_object_schema = DATABASE() AND event_object_table = guarded AND action_timing = 'AFTER' ORDER BY trigger_name
+//
+
+-- Deletes committed journal rows that are older than so many seconds, and returns how many. It stops after about 5 s.
+-- The mark in a journal's last row is committed before any row goes, so a guard that is behind learns of the hole.
+-- Rows that are due far beyond this server's counter are another server's.
+CREATE PROCEDURE IF NOT EXISTS bloom_guard_prune(keep_seconds int unsigned) MODIFIES SQL DATA
+BEGIN
+  DECLARE journal varchar(64);
+  DECLARE deleted, batch bigint DEFAULT 0;
+  DECLARE deadline datetime(3) DEFAULT SYSDATE(3) + INTERVAL 5 SECOND;
+  DECLARE former_length bigint unsigned DEFAULT @@group_concat_max_len;
+  DECLARE journals CURSOR FOR SELECT table_name FROM information_schema.tables
+    WHERE table_schema = DATABASE() AND table_name REGEXP '^bloom_guard_journal_[0-9a-f]{12}$';
+  DECLARE CONTINUE HANDLER FOR NOT FOUND SET journal = NULL;
+  SET SESSION group_concat_max_len = 100000;
+  OPEN journals;
+  FETCH journals INTO journal;
+  WHILE journal IS NOT NULL DO
+    BEGIN
+      DECLARE EXIT HANDLER FOR 1146, 1205, 1213 ROLLBACK;
+      REPEAT
+        SET @bloom_guard_tick = UUID_SHORT();
+        SET @bloom_guard_sql = CONCAT(
+          'SELECT GROUP_CONCAT(due), MAX(IF(due <= ', @bloom_guard_tick, ', due, 0)),',
+          ' EXISTS (SELECT 1 FROM ', journal, ' WHERE due = 18446744073709551615)',
+          ' INTO @bloom_guard_rows, @bloom_guard_mark, @bloom_guard_whole FROM (',
+          '(SELECT due, written FROM ', journal, ' WHERE due <= ', @bloom_guard_tick, ' ORDER BY due LIMIT 900) UNION ALL ',
+          '(SELECT due, written FROM ', journal, ' WHERE due > ', @bloom_guard_tick + (1 << 40),
+          ' AND due < 18446744073709551615 LIMIT 900)) old WHERE written + ', keep_seconds, ' <= UNIX_TIMESTAMP()');
+        PREPARE bloom_guard_step FROM @bloom_guard_sql;
+        EXECUTE bloom_guard_step;
+        SET batch = 0;
+        IF @bloom_guard_rows IS NOT NULL OR NOT @bloom_guard_whole THEN
+          SET @bloom_guard_sql = CONCAT(
+            'INSERT INTO ', journal, ' (due, ahead, written, pruned) VALUES (18446744073709551615, 0, 0, ', @bloom_guard_tick, ')',
+            ' ON DUPLICATE KEY UPDATE pruned = IF(pruned BETWEEN ', IFNULL(@bloom_guard_mark, 0), ' AND UUID_SHORT(), pruned, ',
+            IFNULL(@bloom_guard_mark, 0), ')');
+          PREPARE bloom_guard_step FROM @bloom_guard_sql;
+          SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+          START TRANSACTION;
+          EXECUTE bloom_guard_step;
+          COMMIT;
+          SET @bloom_guard_sql = CONCAT(
+            'DELETE ', journal, ' FROM ', journal, ' FORCE INDEX (PRIMARY) WHERE due IN (', IFNULL(@bloom_guard_rows, 0), ')');
+          PREPARE bloom_guard_step FROM @bloom_guard_sql;
+          SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+          START TRANSACTION;
+          EXECUTE bloom_guard_step;
+          SET batch = ROW_COUNT();
+          COMMIT;
+        END IF;
+        DEALLOCATE PREPARE bloom_guard_step;
+        SET deleted = deleted + batch;
+      UNTIL batch < 900 OR SYSDATE(3) > deadline END REPEAT;
+    END;
+    FETCH journals INTO journal;
+  END WHILE;
+  SET SESSION group_concat_max_len = former_length;
+  SELECT deleted;
+END
+//
+
+DELIMITER ;
