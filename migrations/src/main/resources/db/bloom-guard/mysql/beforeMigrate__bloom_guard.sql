@@ -16,6 +16,25 @@ FROM information_schema.triggers
 WHERE event_object_schema = DATABASE() AND event_object_table = guarded AND action_timing = 'AFTER' ORDER BY trigger_name
 //
 
+-- MariaDB notices EXCHANGE PARTITION and IMPORT TABLESPACE only on a table that has a trigger from the future. A restore or a
+-- copy of the table loses that date. A guard then calls this, which adds an empty trigger to a table that has hooks.
+CREATE PROCEDURE IF NOT EXISTS bloom_guard_postdate(guarded varchar(64) CHARACTER SET utf8mb4) MODIFIES SQL DATA
+BEGIN
+  DECLARE name varchar(64) DEFAULT CONCAT('bloom_guard_', LEFT(SHA2(guarded, 224), 12), '_date');
+  IF EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND event_object_table = guarded
+             AND action_statement LIKE '%bloom_guard_journal_%') THEN
+    SET @bloom_guard_sql = CONCAT('SET STATEMENT max_statement_time = 0.2 FOR DROP TRIGGER IF EXISTS ', name);
+    PREPARE bloom_guard_step FROM @bloom_guard_sql;
+    EXECUTE bloom_guard_step;
+    SET @bloom_guard_sql = CONCAT('SET STATEMENT max_statement_time = 0.2, timestamp = 2147483647 FOR CREATE TRIGGER ', name,
+                                  ' AFTER DELETE ON `', REPLACE(guarded, '`', '``'), '` FOR EACH ROW BEGIN END');
+    PREPARE bloom_guard_step FROM @bloom_guard_sql;
+    EXECUTE bloom_guard_step;
+    DEALLOCATE PREPARE bloom_guard_step;
+  END IF;
+END
+//
+
 -- Deletes committed journal rows that are older than so many seconds, and returns how many. It stops after about 5 s.
 -- The mark in a journal's last row is committed before any row goes, so a guard that is behind learns of the hole.
 -- Rows that are due far beyond this server's counter are another server's.

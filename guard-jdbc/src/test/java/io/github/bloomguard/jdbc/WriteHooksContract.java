@@ -19,6 +19,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -46,13 +48,35 @@ public abstract class WriteHooksContract {
 
     protected abstract TestDatabase createDatabase() throws Exception;
 
-    /** Does what the database's administrator must, once hooks are installed, for open transactions to be answered. */
-    protected void allowLeases() {}
+    /** Does what an administrator must for open transactions to be answered, and tells whether they can be at all. */
+    protected boolean allowOpenTransactions() {
+        return true;
+    }
+
+    /** Gives standard SQL as this database spells it. */
+    protected String spelled(String sql) {
+        return sql;
+    }
+
+    protected String schema() {
+        return "public";
+    }
+
+    /** Statements that each give some row the key "new", by inserting or by updating. */
+    protected Stream<String> upserts() {
+        return Stream.of(
+                "MERGE INTO product p USING (VALUES ('new')) s (sku) ON p.sku = s.sku WHEN NOT MATCHED THEN INSERT (sku) VALUES (s.sku)",
+                "MERGE INTO product p USING (VALUES ('old')) s (sku) ON p.sku = s.sku WHEN MATCHED THEN UPDATE SET sku = 'new'");
+    }
+
+    private void execute(String... statements) throws SQLException {
+        database.execute(Stream.of(statements).map(this::spelled).toArray(String[]::new));
+    }
 
     @BeforeEach
     void createProducts() throws Exception {
         database = createDatabase();
-        database.execute(PRODUCT, "INSERT INTO product (sku) VALUES ('old'), (NULL)");
+        execute(PRODUCT, "INSERT INTO product (sku) VALUES ('old'), (NULL)");
     }
 
     @AfterEach
@@ -69,7 +93,7 @@ public abstract class WriteHooksContract {
     /** Snapshots and filters in Redis are kept under this text, so a change to it would cost every user a scan. */
     @Test
     void aKeysEncodingIsSpelledAsItWasStored() throws Exception {
-        database.execute("CREATE TABLE odd (\"a\"\"b\" int, \"C\" varchar(9))");
+        execute("CREATE TABLE odd (\"a\"\"b\" int, \"C\" varchar(9))");
         assertThat(database.internals()
                         .resolve("odd", List.of("\"a\"\"b\"", "\"C\""))
                         .encoding())
@@ -90,39 +114,58 @@ public abstract class WriteHooksContract {
                 "INSERT INTO product (sku) VALUES ('other'), ('new'), (NULL)",
                 "INSERT INTO product (sku) SELECT 'new' FROM product WHERE sku = 'old'",
                 "UPDATE product SET sku = 'new' WHERE sku = 'old'",
-                "UPDATE product SET sku = 'new' WHERE sku IS NULL",
-                "MERGE INTO product p USING (VALUES ('new')) s (sku) ON p.sku = s.sku WHEN NOT MATCHED THEN INSERT (sku) VALUES (s.sku)",
-                "MERGE INTO product p USING (VALUES ('old')) s (sku) ON p.sku = s.sku WHEN MATCHED THEN UPDATE SET sku = 'new'"
+                "UPDATE product SET sku = 'new' WHERE sku IS NULL"
             })
     void anOutsideWriteIsFoundAtOnce(String write) throws Exception {
+        assertFoundAtOnce(skuGuard(), write);
+    }
+
+    @Test
+    void anUpsertIsFoundAtOnce() throws Exception {
         Guard guard = skuGuard();
+        for (String upsert : upserts().toList()) {
+            execute("UPDATE product SET sku = NULL", "UPDATE product SET sku = 'old' WHERE id = 1");
+            guard.rebuild().get();
+            assertFoundAtOnce(guard, upsert);
+        }
+    }
+
+    private void assertFoundAtOnce(Guard guard, String write) throws SQLException {
         assertThat(check(guard, "new")).isEqualTo(Verdict.ABSENT);
-        database.execute(write);
+        execute(write);
         assertThat(check(guard, "new")).isEqualTo(Verdict.MAYBE_PRESENT);
     }
 
     @Test
-    void generatedCascadedAndCompositeKeysAreFound() throws Exception {
-        UUID token = new UUID(1, 2);
-        database.execute(
-                "CREATE TABLE stock (place int, token uuid, sku varchar(40) REFERENCES product (sku) ON UPDATE CASCADE)",
-                "INSERT INTO stock VALUES (7, '" + token + "', 'old'), (NULL, NULL, 'old')");
+    void generatedAndCompositeKeysAreFound() throws Exception {
+        execute("CREATE TABLE stock (place int, sku varchar(40))", "INSERT INTO stock VALUES (7, 'old'), (NULL, 'old')");
         JdbcGuards instance = database.instance();
         Guard ids = TestDatabase.warm(instance, "product", "id");
-        Guard tokens = TestDatabase.warm(instance, "stock", "token");
-        Guard stock = TestDatabase.warm(instance, "stock", "place", "sku");
+        Guard stock = TestDatabase.warm(instance, "stock", "sku", "place");
 
-        database.execute(
-                "INSERT INTO product (sku) VALUES ('third')", "UPDATE product SET sku = 'new' WHERE sku = 'old'");
+        execute("INSERT INTO product (sku) VALUES ('third')", "UPDATE stock SET sku = 'new'");
 
         assertNeverAbsent(ids, 1, 1L, 3L, (short) 3);
-        assertNeverAbsent(tokens, token);
-        assertNeverAbsent(stock, List.of(7L, "new"));
+        assertNeverAbsent(stock, List.of("new", 7L));
         assertThat(check(ids, 4L)).isEqualTo(Verdict.ABSENT);
         assertThat(check(ids, "3")).isEqualTo(Verdict.UNKNOWN_KEY);
-        assertThat(check(tokens, new UUID(2, 1))).isEqualTo(Verdict.ABSENT);
-        assertThat(check(stock, List.of(8, "new"))).isEqualTo(Verdict.ABSENT);
-        assertThat(check(stock, Arrays.asList(null, "new"))).isEqualTo(Verdict.UNKNOWN_KEY);
+        assertThat(check(stock, List.of("new", 8))).isEqualTo(Verdict.ABSENT);
+        assertThat(check(stock, Arrays.asList("new", null))).isEqualTo(Verdict.UNKNOWN_KEY);
+    }
+
+    /** A database whose cascades fire no trigger overrides this. */
+    @Test
+    protected void aCascadedKeyIsFoundOrRefused() throws Exception {
+        Guard guard = guardOfACascadedKey();
+        execute("UPDATE product SET sku = 'new' WHERE sku = 'old'");
+        assertNeverAbsent(guard, "new");
+    }
+
+    protected Guard guardOfACascadedKey() throws Exception {
+        execute(
+                "CREATE TABLE stock (sku varchar(40), FOREIGN KEY (sku) REFERENCES product (sku) ON UPDATE CASCADE)",
+                "INSERT INTO stock VALUES ('old')");
+        return TestDatabase.warm(database.instance(), "stock", "sku");
     }
 
     @Test
@@ -183,11 +226,14 @@ public abstract class WriteHooksContract {
     void aTransactionSeesItsOwnWrite() throws Exception {
         JdbcGuards instance = database.instance();
         Guard guard = TestDatabase.warm(instance, "product", "sku");
-        allowLeases();
-        Connection caller = database.begin();
-        soon().pollInSameThread()
-                .pollInterval(Duration.ofMillis(1))
-                .until(() -> guard.check("mine", () -> instance.transactionOf(caller)) == Verdict.ABSENT);
+        Connection caller = database.connect();
+        caller.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        caller.setAutoCommit(false);
+        if (allowOpenTransactions()) {
+            soon().pollInSameThread()
+                    .pollInterval(Duration.ofMillis(1))
+                    .until(() -> guard.check("mine", () -> instance.transactionOf(caller)) == Verdict.ABSENT);
+        }
         TestDatabase.execute(caller, "INSERT INTO product (sku) VALUES ('mine')");
         for (int lookup = 0; lookup < 30; lookup++) {
             assertThat(guard.check("mine", () -> instance.transactionOf(caller)))
@@ -205,7 +251,7 @@ public abstract class WriteHooksContract {
         reader.setTransactionIsolation(isolation);
         reader.setAutoCommit(false);
         TestDatabase.execute(reader, "SELECT * FROM product");
-        database.execute("DELETE FROM product");
+        execute("DELETE FROM product");
         guard.rebuild().get();
         assertThat(check(guard, "old")).isEqualTo(Verdict.ABSENT);
         assertThat(guard.check("old", () -> instance.transactionOf(reader))).isEqualTo(Verdict.ISOLATION);
@@ -224,28 +270,28 @@ public abstract class WriteHooksContract {
             })
     void recoversAfterTheTableIsChanged(String migration) throws Exception {
         Guard guard = skuGuard();
-        database.execute(migration.split(";"));
-        database.execute("INSERT INTO product (sku) VALUES ('during')");
+        execute(migration.split(";"));
+        execute("INSERT INTO product (sku) VALUES ('during')");
         assertNeverAbsent(guard, "during");
         assertSoonAbsent(guard, "after");
-        database.execute("INSERT INTO product (sku) VALUES ('after')");
+        execute("INSERT INTO product (sku) VALUES ('after')");
         assertNeverAbsent(guard, "after");
     }
 
     @Test
     void letsLookupsThroughWhileTheTableIsGoneAndSaysWhy() throws Exception {
         Guard guard = skuGuard();
-        database.execute("DROP TABLE product");
+        execute("DROP TABLE product");
         assertThat(check(guard, "unknown")).isEqualTo(Verdict.NOT_READY);
         soon().untilAsserted(() -> assertThat(guard.status().reason()).containsIgnoringCase("no table"));
-        database.execute(PRODUCT, "INSERT INTO product (sku) VALUES ('again')");
+        execute(PRODUCT, "INSERT INTO product (sku) VALUES ('again')");
         assertNeverAbsent(guard, "again");
     }
 
     @Test
     void stopsEnforcingWhenTheKeyComparesDifferently() throws Exception {
         Guard guard = skuGuard();
-        database.execute("DROP TABLE product", "CREATE TABLE product (sku int)", "INSERT INTO product VALUES (7)");
+        execute("DROP TABLE product", "CREATE TABLE product (sku int)", "INSERT INTO product VALUES (7)");
         assertThat(check(guard, "7")).isEqualTo(Verdict.NOT_READY);
         soon().untilAsserted(() -> assertThat(guard.status().reason()).contains("has changed"));
         assertThat(check(guard, "7")).isEqualTo(Verdict.NOT_READY);
@@ -257,7 +303,7 @@ public abstract class WriteHooksContract {
         TestDatabase.warm(first, "product", "sku");
         Guard second = skuGuard();
         first.close();
-        database.execute("INSERT INTO product (sku) VALUES ('new')");
+        execute("INSERT INTO product (sku) VALUES ('new')");
         assertThat(check(second, "new")).isEqualTo(Verdict.MAYBE_PRESENT);
         assertThat(second.status().rebuilds()).isEqualTo(1);
     }
@@ -324,22 +370,23 @@ public abstract class WriteHooksContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"product", "PRODUCT", " Product ", "public.product", "Public . PRODUCT"})
+    @ValueSource(strings = {"product", "PRODUCT", " Product ", "@.product", "@ . PRODUCT"})
     void findsATableAsPeopleWriteIt(String table) {
         JdbcGuards instance = database.instance();
-        assertThat(instance.resolve(table, List.of("Sku"))).isEqualTo(instance.resolve("product", List.of("sku")));
+        String schema = table.contains(" ") ? schema().toUpperCase(Locale.ROOT) : schema();
+        assertThat(instance.resolve(table.replace("@", schema), List.of("Sku"))).isEqualTo(instance.resolve("product", List.of("sku")));
     }
 
     @Test
     void quotedAndReservedNamesStayNames() throws Exception {
-        database.execute(
+        execute(
                 "CREATE SCHEMA \"my.shop\"",
                 "CREATE TABLE \"my.shop\".\"Order\"\"; --\" (\"select\" int, \"Key\" int, \"kEy\" int)",
                 "INSERT INTO \"my.shop\".\"Order\"\"; --\" VALUES (1, 2, 3)");
         String table = "\"my.shop\".\"Order\"\"; --\"";
         JdbcGuards instance = database.instance();
         Guard guard = TestDatabase.warm(instance, table, "SELECT", "`Key`");
-        database.execute("INSERT INTO " + table + " VALUES (4, 5, 6)");
+        execute("INSERT INTO " + table + " VALUES (4, 5, 6)");
         assertNeverAbsent(guard, List.of(1, 2), List.of(4, 5));
         assertThat(check(guard, List.of(1, 3))).isEqualTo(Verdict.ABSENT);
         assertRefused(instance, table, "key", "could mean any of");
@@ -347,7 +394,7 @@ public abstract class WriteHooksContract {
 
     @Test
     void refusesWhatItCannotGuardAndSaysWhy() throws Exception {
-        database.execute("CREATE VIEW listing AS SELECT sku FROM product", "CREATE TABLE event (tags int ARRAY)");
+        execute("CREATE VIEW listing AS SELECT sku FROM product", "CREATE TABLE event (tags int ARRAY)");
         JdbcGuards instance = database.instance();
         assertRefused(instance, "produce", "sku", "no table 'produce'");
         assertRefused(instance, "other.product", "sku", "Did you mean");

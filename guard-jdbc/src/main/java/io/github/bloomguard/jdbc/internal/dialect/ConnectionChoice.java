@@ -22,7 +22,7 @@ public final class ConnectionChoice {
         Connection physical = sessions.physical(sample);
         // A pool wraps the driver's connections. A data source that does not logs in for each, and so can for the
         // guards.
-        DataSource logins = physical == sample ? application : sessions.loginsLike(application);
+        DataSource logins = physical == sample ? application : sessions.loginsLike(application, physical);
         if (hikari == null && logins == null) {
             return borrow(application, sessions, "only HikariCP's settings can be copied");
         }

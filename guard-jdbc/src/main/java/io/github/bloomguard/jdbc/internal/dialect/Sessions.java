@@ -21,8 +21,8 @@ public interface Sessions {
         return Integer.MAX_VALUE;
     }
 
-    /** Returns a data source that logs in as this pool's connections have, if their driver can tell how. */
-    default @Nullable DataSource loginsLike(DataSource pool) {
+    /** Returns a data source that logs in as a pool's {@link #physical} connection has, if its driver can tell how. */
+    default @Nullable DataSource loginsLike(DataSource pool, Connection physical) {
         return null;
     }
 

@@ -33,6 +33,6 @@ interface ClientDriver {
     /** The fetch size at which a result is streamed. */
     int streamingFetchSize();
 
-    /** Opens another connection with the same address, user and settings. */
+    /** Opens another connection with the address, user and settings of one that may have been closed. */
     Connection loginLike(Connection physical) throws SQLException;
 }

@@ -90,7 +90,7 @@ record HookSql(String table, String id, List<String> columns) {
         String trigger = "bloom_guard_" + id;
         String create = "CREATE TRIGGER %s_%s AFTER %s ON " + Names.quote(table).replace("%", "%%") + " FOR EACH ROW\n%s";
         List<String> all = new ArrayList<>(routines(server));
-        // MariaDB notices EXCHANGE PARTITION and IMPORT TABLESPACE only on a table with a trigger from the future.
+        // The routine bloom_guard_postdate says why MariaDB needs this date.
         all.add("SET SESSION lock_wait_timeout = 1, timestamp = IF(VERSION() LIKE '%MariaDB%', 2147483647, UNIX_TIMESTAMP())");
         all.add("DROP TRIGGER IF EXISTS " + trigger + "_insert");
         all.add("DROP TRIGGER IF EXISTS " + trigger + "_update");

@@ -16,6 +16,8 @@ final class Hooks {
     private static final int TIMEOUT_MS = 5_000;
     private static final int INSTALL_TIMEOUT_MS = 90_000;
 
+    private static final String UNDATED = "none of the table's triggers is dated in the future";
+
     private static final int LOCK_WAIT_TIMEOUT = 1205;
     private static final int NO_SUCH_ROUTINE = 1305;
     private static final int NEEDS_PROCESS = 1227;
@@ -58,6 +60,11 @@ final class Hooks {
     /** Returns sound hooks, which it may first install. */
     Finding require(TableKey key) throws SQLException, InterruptedException {
         Finding finding = inspect(key);
+        if (UNDATED.equals(finding.fault)) {
+            String call = "CALL " + Names.quote(key.schema()) + ".bloom_guard_postdate(" + Names.literal(key.table()) + ")";
+            sessions.run(TIMEOUT_MS, connection -> OwnSessions.execute(connection, call));
+            finding = inspect(key);
+        }
         if (finding.fault != null && install) {
             install(key);
             finding = inspect(key);
@@ -99,8 +106,10 @@ final class Hooks {
             HookSql hooks = wanted.asIn(insert.body);
             if (insert.is("INSERT", hooks.onInsert())
                     && triggers.stream().anyMatch(update -> update.is("UPDATE", hooks.onUpdate()))) {
-                String fault = faultOf(connection, key, hooks, triggers);
-                if (fault == null || hooks.equals(wanted)) {
+                String fault = faultOf(connection, key, hooks);
+                boolean undated = sessions.server().isMariaDb() && triggers.stream().noneMatch(Trigger::fromTheFuture);
+                fault = fault == null && undated ? UNDATED : fault;
+                if (fault == null || fault.equals(UNDATED) || hooks.equals(wanted)) {
                     return new Finding(hooks, fault, List.of(triggers, files(connection, key)));
                 }
             }
@@ -108,7 +117,7 @@ final class Hooks {
         return new Finding(wanted, "its triggers or routines are missing", List.of());
     }
 
-    private @Nullable String faultOf(Connection connection, TableKey key, HookSql hooks, List<Trigger> triggers)
+    private static @Nullable String faultOf(Connection connection, TableKey key, HookSql hooks)
             throws SQLException {
         List<String> journal = Rows.list(
                 connection,
@@ -117,9 +126,6 @@ final class Hooks {
                 row -> row.getString(1));
         if (!journal.equals(List.of("InnoDB " + HookSql.COMMENT))) {
             return "table " + hooks.journal() + " is missing or changed, or this user may not read it";
-        }
-        if (sessions.server().isMariaDb() && triggers.stream().noneMatch(Trigger::fromTheFuture)) {
-            return "its triggers have lost their date, as in a restore";
         }
         return null;
     }

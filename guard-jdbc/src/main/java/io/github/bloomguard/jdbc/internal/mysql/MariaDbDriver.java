@@ -36,6 +36,6 @@ final class MariaDbDriver implements ClientDriver {
 
     @Override
     public Connection loginLike(Connection physical) throws SQLException {
-        return Driver.connect(physical(physical).getContext().getConf());
+        return Driver.connect(((org.mariadb.jdbc.Connection) physical).getContext().getConf());
     }
 }

@@ -32,7 +32,7 @@ final class MySqlDriver implements ClientDriver {
 
     @Override
     public Connection loginLike(Connection physical) throws SQLException {
-        JdbcConnection model = physical(physical);
+        JdbcConnection model = (JdbcConnection) physical;
         Properties settings = new Properties();
         settings.putAll(model.getProperties());
         settings.remove("host");

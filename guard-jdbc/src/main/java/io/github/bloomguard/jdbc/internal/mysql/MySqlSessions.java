@@ -34,15 +34,8 @@ final class MySqlSessions implements Sessions {
 
     /** The guards keep a connection and change its session, so they never borrow the application's for long. */
     @Override
-    public DataSource loginsLike(DataSource pool) {
-        return new HikariDataSource() {
-            @Override
-            public Connection getConnection() throws SQLException {
-                try (Connection model = pool.getConnection()) {
-                    return driver.loginLike(driver.physical(model));
-                }
-            }
-        };
+    public DataSource loginsLike(DataSource pool, Connection physical) {
+        return new Logins(pool, physical, driver);
     }
 
     @Override

@@ -75,10 +75,10 @@ final class OwnSessions {
         execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL " + level + ", READ WRITE");
     }
 
-    static void execute(Connection connection, String sql) throws SQLException {
+    static boolean execute(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            statement.execute(sql);
+            return statement.execute(sql);
         }
     }
 }

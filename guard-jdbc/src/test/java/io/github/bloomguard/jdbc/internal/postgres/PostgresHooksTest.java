@@ -12,7 +12,8 @@ class PostgresHooksTest extends WriteHooksContract {
     }
 
     @Override
-    protected void allowLeases() {
+    protected boolean allowOpenTransactions() {
         PostgresServer.shared().allowLeases(database.url());
+        return true;
     }
 }

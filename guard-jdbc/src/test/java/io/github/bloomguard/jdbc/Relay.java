@@ -1,4 +1,4 @@
-package io.github.bloomguard.jdbc.internal.postgres;
+package io.github.bloomguard.jdbc;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,7 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** The network between instances and their server: a loopback TCP relay that can be cut, silenced and redirected. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     private final ServerSocket listener = new ServerSocket(0, 50, LOOPBACK);
@@ -23,35 +23,35 @@ final class Relay implements AutoCloseable {
     private boolean silent;
     private int swallowed;
 
-    Relay(int serverPort) throws IOException {
+    public Relay(int serverPort) throws IOException {
         this.serverPort = serverPort;
         threads.execute(this::accept);
     }
 
     /** Sends a URL of the server through this relay. */
-    String url(String jdbcUrl) {
+    public String url(String jdbcUrl) {
         return jdbcUrl.replaceFirst(":\\d+/", ":" + listener.getLocalPort() + "/");
     }
 
     /** Closes every connection, and each new one. */
-    synchronized void cut() {
+    public synchronized void cut() {
         refusing = true;
         links.forEach(Link::close);
     }
 
     /** Drops all traffic and tells neither side. A connection that this has touched never works again. */
-    synchronized void blackHole() {
+    public synchronized void blackHole() {
         silent = true;
         links.forEach(link -> link.silent = true);
     }
 
     /** How many connections were opened into the black hole. */
-    synchronized int swallowedConnections() {
+    public synchronized int swallowedConnections() {
         return swallowed;
     }
 
     /** Lets new connections reach the server on this port. */
-    synchronized void leadTo(int port) {
+    public synchronized void leadTo(int port) {
         serverPort = port;
         refusing = false;
         silent = false;
