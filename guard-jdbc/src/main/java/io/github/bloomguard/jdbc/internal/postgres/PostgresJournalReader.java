@@ -12,7 +12,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -129,8 +128,9 @@ final class PostgresJournalReader implements JournalReader<WatchJournal> {
     }
 
     private static List<Tagged> readPrepared(Connection connection, WatchJournal journal) throws SQLException {
-        try (PreparedStatement sync = connection.prepareStatement(queryOf(journal, 0, "?"))) {
-            sync.setObject(1, journal.cursor(), Types.OTHER);
+        try (PreparedStatement sync = connection.prepareStatement(queryOf(journal, 0, "?::pg_catalog.pg_snapshot"))) {
+            // With an untyped parameter, the driver would add a round trip to each execution.
+            sync.setString(1, journal.cursor());
             ResultSet row = sync.executeQuery();
             return row.next() ? List.of(tagged(row)) : List.of();
         }
