@@ -23,9 +23,11 @@ class DialectContractTest {
         assertThat(databases).contains("H2", "Postgres", "MySql");
         assertThat(classes.stream().filter(type -> type.getSimpleName().endsWith("Contract")))
                 .isNotEmpty()
-                .allSatisfy(part -> databases.stream().filter(database -> !REFUSED.contains(database + ' ' + part.getSimpleName())).forEach(database -> assertThat(part.getAllSubclasses())
-                        .as("the tests that extend %s", part.getSimpleName())
-                        .extracting(JavaClass::getSimpleName)
-                        .anyMatch(name -> name.matches(database + ".*Test"), "one for " + database)));
+                .allSatisfy(part -> databases.stream()
+                        .filter(database -> !REFUSED.contains(database + ' ' + part.getSimpleName()))
+                        .forEach(database -> assertThat(part.getAllSubclasses())
+                                .as("the tests that extend %s", part.getSimpleName())
+                                .extracting(JavaClass::getSimpleName)
+                                .anyMatch(name -> name.matches(database + ".*Test"), "one for " + database)));
     }
 }

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -30,6 +29,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -138,7 +138,9 @@ public abstract class WriteHooksContract {
 
     @Test
     void generatedAndCompositeKeysAreFound() throws Exception {
-        execute("CREATE TABLE stock (place int, sku varchar(40))", "INSERT INTO stock VALUES (7, 'old'), (NULL, 'old')");
+        execute(
+                "CREATE TABLE stock (place int, sku varchar(40))",
+                "INSERT INTO stock VALUES (7, 'old'), (NULL, 'old')");
         JdbcGuards instance = database.instance();
         Guard ids = TestDatabase.warm(instance, "product", "id");
         Guard stock = TestDatabase.warm(instance, "stock", "sku", "place");
@@ -374,7 +376,8 @@ public abstract class WriteHooksContract {
     void findsATableAsPeopleWriteIt(String table) {
         JdbcGuards instance = database.instance();
         String schema = table.contains(" ") ? schema().toUpperCase(Locale.ROOT) : schema();
-        assertThat(instance.resolve(table.replace("@", schema), List.of("Sku"))).isEqualTo(instance.resolve("product", List.of("sku")));
+        assertThat(instance.resolve(table.replace("@", schema), List.of("Sku")))
+                .isEqualTo(instance.resolve("product", List.of("sku")));
     }
 
     @Test

@@ -123,8 +123,8 @@ public final class MySqlServer implements AutoCloseable {
      * @throws IllegalStateException with the program's messages, if it fails
      */
     public String client(String program, String user, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(
-                Programs.mysql(program).toString(), "--no-defaults", "-h" + HOST, "-P" + port(), "-u" + user));
+        List<String> command = new ArrayList<>(
+                List.of(Programs.mysql(program).toString(), "--no-defaults", "-h" + HOST, "-P" + port(), "-u" + user));
         command.addAll(List.of(arguments));
         return home.run(command);
     }

@@ -1,15 +1,15 @@
 package io.github.bloomguard.jdbc.internal.journal;
 
-import io.github.bloomguard.Transaction;
-import io.github.bloomguard.spi.Freshness;
-import java.util.function.LongSupplier;
-import java.util.function.BooleanSupplier;
-import io.github.bloomguard.spi.ChangeFeed;
-import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.GuardException;
-import java.time.Duration;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.spi.ChangeFeed;
+import io.github.bloomguard.spi.Freshness;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,16 +1,17 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import java.util.UUID;
-import java.util.stream.Stream;
+import io.github.bloomguard.jdbc.internal.dialect.Scripts;
 import java.util.ArrayList;
 import java.util.List;
-import io.github.bloomguard.jdbc.internal.dialect.Scripts;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The journal and the triggers of one key, version 1.
@@ -88,10 +89,12 @@ record HookSql(String table, String id, List<String> columns) {
      */
     List<String> statements(Server server) {
         String trigger = "bloom_guard_" + id;
-        String create = "CREATE TRIGGER %s_%s AFTER %s ON " + Names.quote(table).replace("%", "%%") + " FOR EACH ROW\n%s";
+        String create =
+                "CREATE TRIGGER %s_%s AFTER %s ON " + Names.quote(table).replace("%", "%%") + " FOR EACH ROW\n%s";
         List<String> all = new ArrayList<>(routines(server));
         // The routine bloom_guard_postdate says why MariaDB needs this date.
-        all.add("SET SESSION lock_wait_timeout = 1, timestamp = IF(VERSION() LIKE '%MariaDB%', 2147483647, UNIX_TIMESTAMP())");
+        all.add(
+                "SET SESSION lock_wait_timeout = 1, timestamp = IF(VERSION() LIKE '%MariaDB%', 2147483647, UNIX_TIMESTAMP())");
         all.add("DROP TRIGGER IF EXISTS " + trigger + "_insert");
         all.add("DROP TRIGGER IF EXISTS " + trigger + "_update");
         all.add("CREATE TABLE IF NOT EXISTS " + journal()

@@ -1,15 +1,15 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import io.github.bloomguard.jdbc.internal.catalog.Catalog;
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
-import java.util.concurrent.TimeUnit;
-import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.GuardException;
-import java.util.Set;
+import io.github.bloomguard.jdbc.internal.catalog.Catalog;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a key's hooks in the database. If they are missing, it installs them or says how to. */
 final class Hooks {
@@ -61,7 +61,8 @@ final class Hooks {
     Finding require(TableKey key) throws SQLException, InterruptedException {
         Finding finding = inspect(key);
         if (UNDATED.equals(finding.fault)) {
-            String call = "CALL " + Names.quote(key.schema()) + ".bloom_guard_postdate(" + Names.literal(key.table()) + ")";
+            String call =
+                    "CALL " + Names.quote(key.schema()) + ".bloom_guard_postdate(" + Names.literal(key.table()) + ")";
             sessions.run(TIMEOUT_MS, connection -> OwnSessions.execute(connection, call));
             finding = inspect(key);
         }
@@ -90,7 +91,8 @@ final class Hooks {
     static SQLException refusalOr(SQLException e, TableKey key) {
         if (DENIED.contains(e.getErrorCode())) {
             throw new GuardException(
-                    "The keys of " + key + " cannot be read (" + e.getMessage() + "). Grant this user SELECT on the table"
+                    "The keys of " + key + " cannot be read (" + e.getMessage()
+                            + "). Grant this user SELECT on the table"
                             + " and on its bloom_guard_journal table, and EXECUTE in database " + key.schema() + ".",
                     e);
         }
@@ -107,7 +109,8 @@ final class Hooks {
             if (insert.is("INSERT", hooks.onInsert())
                     && triggers.stream().anyMatch(update -> update.is("UPDATE", hooks.onUpdate()))) {
                 String fault = faultOf(connection, key, hooks);
-                boolean undated = sessions.server().isMariaDb() && triggers.stream().noneMatch(Trigger::fromTheFuture);
+                boolean undated =
+                        sessions.server().isMariaDb() && triggers.stream().noneMatch(Trigger::fromTheFuture);
                 fault = fault == null && undated ? UNDATED : fault;
                 if (fault == null || fault.equals(UNDATED) || hooks.equals(wanted)) {
                     return new Finding(hooks, fault, List.of(triggers, files(connection, key)));
@@ -117,8 +120,7 @@ final class Hooks {
         return new Finding(wanted, "its triggers or routines are missing", List.of());
     }
 
-    private static @Nullable String faultOf(Connection connection, TableKey key, HookSql hooks)
-            throws SQLException {
+    private static @Nullable String faultOf(Connection connection, TableKey key, HookSql hooks) throws SQLException {
         List<String> journal = Rows.list(
                 connection,
                 "SELECT concat(engine, ' ', table_comment) FROM information_schema.tables WHERE table_schema = "
@@ -183,7 +185,8 @@ final class Hooks {
         Connection connection = sessions.open(0, INSTALL_TIMEOUT_MS);
         try {
             // Instances that start together would drop each other's triggers. The lock ends with the connection.
-            String lock = "SELECT GET_LOCK('bloom_guard_" + Integer.toHexString(key.schema().hashCode()) + "', 70)";
+            String lock = "SELECT GET_LOCK('bloom_guard_"
+                    + Integer.toHexString(key.schema().hashCode()) + "', 70)";
             if (!Rows.one(connection, lock, row -> row.getBoolean(1))) {
                 throw new SQLException("Another instance is still installing write hooks");
             }
@@ -203,7 +206,8 @@ final class Hooks {
             if (DENIED.contains(e.getErrorCode())) {
                 throw new GuardException(
                         problem + "Grant this user CREATE, CREATE ROUTINE, TRIGGER, EXECUTE, SELECT, INSERT, UPDATE and"
-                                + " DELETE in database " + key.schema() + ", or set initialize-schema=never to get the SQL.",
+                                + " DELETE in database " + key.schema()
+                                + ", or set initialize-schema=never to get the SQL.",
                         e);
             }
             throw e;

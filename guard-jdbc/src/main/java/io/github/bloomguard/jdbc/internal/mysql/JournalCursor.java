@@ -1,16 +1,16 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.journal.Journal;
 import io.github.bloomguard.jdbc.internal.journal.SyncClock;
 import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
-import java.util.HashMap;
 import io.github.bloomguard.spi.ChangeFeed;
 import java.sql.PreparedStatement;
-import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import java.util.Set;
-import java.util.Map;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** One guard's position in a MySQL or MariaDB journal. */
 final class JournalCursor extends Journal {
@@ -38,7 +38,8 @@ final class JournalCursor extends Journal {
     private volatile boolean sawReplication;
 
     /** Arms the sync. The finding must be checked again after that. */
-    JournalCursor(TableKey key, Hooks.Finding finding, SyncSession session, ChangeFeed.Listener listener, SyncClock clock)
+    JournalCursor(
+            TableKey key, Hooks.Finding finding, SyncSession session, ChangeFeed.Listener listener, SyncClock clock)
             throws SQLException {
         super(listener, clock);
         this.key = key;

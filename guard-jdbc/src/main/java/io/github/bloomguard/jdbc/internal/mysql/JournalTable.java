@@ -1,18 +1,18 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
-import java.util.HashSet;
-import java.util.function.Consumer;
-import java.sql.PreparedStatement;
-import java.util.Optional;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import java.sql.ResultSet;
-import java.util.Set;
-import java.util.ArrayList;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The queries on one key's journal. */
 final class JournalTable {
@@ -65,7 +65,8 @@ final class JournalTable {
         long below = Rows.one(connection, highest + floor, row -> Ticks.read(row, 1));
         long above = Rows.one(connection, highest + Ticks.sql(HookSql.TAIL), row -> Ticks.read(row, 1));
         return "SELECT due, ahead, pruned, IF(ahead = 0, UUID_SHORT(), NULL), COLLATION(''), concat(@@global.read_only) IN ('0', 'OFF'), "
-                + keyColumns + " FROM " + name + " FORCE INDEX (PRIMARY) WHERE (due > " + Ticks.sql(below) + " AND due < "
+                + keyColumns + " FROM " + name + " FORCE INDEX (PRIMARY) WHERE (due > " + Ticks.sql(below)
+                + " AND due < "
                 + floor + " OR due > ? AND due < " + horizon + " OR due > "
                 + (Ticks.isAfter(above, tick + Ticks.HORIZON) ? Ticks.sql(above) : horizon)
                 + ") AND (1 OR EXISTS (SELECT /*M! " + Names.quote(key.schema()) + ".bloom_guard_version(), */ 1 FROM "
@@ -111,7 +112,8 @@ final class JournalTable {
                     Rows.list(
                                     connection,
                                     "SELECT due, ahead, " + keyColumns + range,
-                                    row -> Optional.ofNullable(open.contains(place(row)) ? stored.canonical(row, 3) : null))
+                                    row -> Optional.ofNullable(
+                                            open.contains(place(row)) ? stored.canonical(row, 3) : null))
                             .forEach(found -> found.ifPresent(keys));
                 }
             } while (page.size() == SCAN_PAGE);

@@ -1,38 +1,39 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import io.github.bloomguard.jdbc.internal.journal.JournalReader;
-import io.github.bloomguard.jdbc.internal.journal.SyncRequest;
-import java.util.concurrent.locks.ReentrantLock;
-import io.github.bloomguard.jdbc.internal.catalog.Catalog;
-import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
-import io.github.bloomguard.jdbc.internal.journal.SyncClock;
-import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
-import io.github.bloomguard.Store;
-import io.github.bloomguard.jdbc.internal.dialect.Daemons;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ConcurrentHashMap;
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
-import java.util.function.LongSupplier;
-import io.github.bloomguard.spi.ChangeFeed;
-import java.util.concurrent.TimeUnit;
-import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import io.github.bloomguard.GuardException;
-import java.util.Set;
-import java.util.ArrayList;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
+
+import io.github.bloomguard.GuardException;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Store;
+import io.github.bloomguard.jdbc.internal.catalog.Catalog;
+import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.dialect.Daemons;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
+import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
+import io.github.bloomguard.jdbc.internal.journal.JournalReader;
+import io.github.bloomguard.jdbc.internal.journal.SyncClock;
+import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
+import io.github.bloomguard.jdbc.internal.journal.SyncRequest;
+import io.github.bloomguard.spi.ChangeFeed;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The journals of one data source: it attaches guards to them, syncs them and prunes them. */
 final class Journals implements JournalReader<JournalCursor>, AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Journals.class.getName());
 
     /** The releases on which every kind of DDL is known to trip a sync. On any other, each sync reads the catalog too. */
-    private static final Set<Server> PROVEN = Set.of(
-            new Server(false, 800), new Server(false, 804), new Server(false, 906), new Server(true, 1011));
+    private static final Set<Server> PROVEN =
+            Set.of(new Server(false, 800), new Server(false, 804), new Server(false, 906), new Server(true, 1011));
 
     /** Three times as long as an idle guard's syncs can be apart. */
     private static final int KEEP_SECONDS = 900;
@@ -66,8 +67,9 @@ final class Journals implements JournalReader<JournalCursor>, AutoCloseable {
                     + " be rolled back. Use filter=bloom.");
         }
         if (settings.store() != Store.MEMORY || settings.snapshotDirectory() != null) {
-            throw new GuardException("On MySQL and MariaDB only a connection that stays open can prove that no DDL has"
-                    + " brought rows, so a stored filter cannot be trusted. Use store=memory and no snapshot-directory.");
+            throw new GuardException(
+                    "On MySQL and MariaDB only a connection that stays open can prove that no DDL has"
+                            + " brought rows, so a stored filter cannot be trusted. Use store=memory and no snapshot-directory.");
         }
         lock.lock();
         try {
@@ -179,7 +181,9 @@ final class Journals implements JournalReader<JournalCursor>, AutoCloseable {
             }
             pruningFails = false;
         } catch (SQLException | RuntimeException e) {
-            LOG.log(pruningFails || housekeeping.isShutdown() ? DEBUG : WARNING, () -> "The journals cannot be pruned: " + e);
+            LOG.log(
+                    pruningFails || housekeeping.isShutdown() ? DEBUG : WARNING,
+                    () -> "The journals cannot be pruned: " + e);
             pruningFails = true;
         }
     }

@@ -26,7 +26,11 @@ final class MariaDbDriver implements ClientDriver {
     public PreparedStatement prepareAtServer(Connection physical, String sql) throws SQLException {
         return physical(physical)
                 .prepareInternal(
-                        sql, Statement.NO_GENERATED_KEYS, ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY, true);
+                        sql,
+                        Statement.NO_GENERATED_KEYS,
+                        ResultSet.TYPE_FORWARD_ONLY,
+                        ResultSet.CONCUR_READ_ONLY,
+                        true);
     }
 
     @Override
@@ -36,6 +40,7 @@ final class MariaDbDriver implements ClientDriver {
 
     @Override
     public Connection loginLike(Connection physical) throws SQLException {
-        return Driver.connect(((org.mariadb.jdbc.Connection) physical).getContext().getConf());
+        return Driver.connect(
+                ((org.mariadb.jdbc.Connection) physical).getContext().getConf());
     }
 }

@@ -15,7 +15,8 @@ record MySqlCatalog(Server server) implements Catalog {
 
     @Override
     public List<String> searchPath(Connection connection) throws SQLException {
-        return Rows.list(connection, "SELECT DATABASE() FROM DUAL WHERE DATABASE() IS NOT NULL", row -> row.getString(1));
+        return Rows.list(
+                connection, "SELECT DATABASE() FROM DUAL WHERE DATABASE() IS NOT NULL", row -> row.getString(1));
     }
 
     @Override

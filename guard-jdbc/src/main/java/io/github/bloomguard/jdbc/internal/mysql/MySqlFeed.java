@@ -1,15 +1,15 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
-import java.util.function.LongSupplier;
-import java.util.concurrent.TimeUnit;
+import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import java.util.Objects;
-import io.github.bloomguard.GuardException;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 import io.github.bloomguard.jdbc.internal.journal.JournalFeed;
+import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The write hooks of a MySQL or MariaDB table. There are no leases, so each absent lookup shares a sync. */
 final class MySqlFeed extends JournalFeed<JournalCursor> {

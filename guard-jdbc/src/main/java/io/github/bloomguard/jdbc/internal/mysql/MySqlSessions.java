@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.dialect.SessionState;
 import io.github.bloomguard.jdbc.internal.dialect.Sessions;
@@ -47,7 +46,9 @@ final class MySqlSessions implements Sessions {
     SessionState stateOf(Connection physical) throws SQLException {
         return Rows.one(
                 physical,
-                "SELECT DATABASE(), CURRENT_USER(), " + (server.isMariaDb() ? "@@tx_isolation" : "@@transaction_isolation"),
-                row -> new SessionState(Arrays.asList(row.getString(1), row.getString(2), row.getString(3)), List.of()));
+                "SELECT DATABASE(), CURRENT_USER(), "
+                        + (server.isMariaDb() ? "@@tx_isolation" : "@@transaction_isolation"),
+                row -> new SessionState(
+                        Arrays.asList(row.getString(1), row.getString(2), row.getString(3)), List.of()));
     }
 }

@@ -1,10 +1,10 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
 import io.github.bloomguard.jdbc.internal.dialect.Rows;
-import java.util.HashSet;
-import java.util.Set;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** MariaDB's DDL does not wait for a prepared XA transaction whose client has left, so one may be older than the triggers. */
 final class PreparedTransactions {

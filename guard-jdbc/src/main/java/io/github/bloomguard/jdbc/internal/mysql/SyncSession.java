@@ -1,10 +1,10 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import java.util.concurrent.locks.ReentrantLock;
 import io.github.bloomguard.jdbc.internal.dialect.Rows;
-import java.sql.PreparedStatement;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The one connection on which journals are synced. It is kept for good, since its prepared statements are the proof that
@@ -52,8 +52,7 @@ final class SyncSession implements AutoCloseable {
             OwnSessions.execute(own, "SET collation_connection = " + ARMED);
             try {
                 // A text of its own keeps it from a driver's cache of statements that have been tripped.
-                PreparedStatement statement =
-                        sessions.driver().prepareAtServer(own, sql + " /* " + ++prepared + " */");
+                PreparedStatement statement = sessions.driver().prepareAtServer(own, sql + " /* " + ++prepared + " */");
                 try {
                     Ticks.bind(statement, parameter);
                     statement.executeQuery().close();
@@ -91,7 +90,8 @@ final class SyncSession implements AutoCloseable {
             }
             return work.run(connection);
         } catch (SQLException e) {
-            if (!closed && (connection.isClosed() || String.valueOf(e.getSQLState()).startsWith("08"))) {
+            if (!closed
+                    && (connection.isClosed() || String.valueOf(e.getSQLState()).startsWith("08"))) {
                 sessions.refresh();
                 close();
             }

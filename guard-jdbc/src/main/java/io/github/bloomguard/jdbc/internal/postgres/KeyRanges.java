@@ -1,8 +1,8 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static java.util.stream.Collectors.joining;
 
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
 import java.sql.Connection;
 import java.sql.SQLException;

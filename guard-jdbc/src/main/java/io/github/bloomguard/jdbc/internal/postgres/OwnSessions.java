@@ -1,7 +1,7 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.dialect.Connections;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,12 +1,12 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.KeyType;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,14 +1,14 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
-import io.github.bloomguard.spi.Position;
-import java.util.function.LongSupplier;
+import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
-import io.github.bloomguard.GuardException;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 import io.github.bloomguard.jdbc.internal.journal.JournalFeed;
+import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
+import io.github.bloomguard.spi.Position;
+import java.sql.SQLException;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The write hooks of a PostgreSQL table. */
 final class PostgresFeed extends JournalFeed<WatchJournal> {
@@ -29,7 +29,8 @@ final class PostgresFeed extends JournalFeed<WatchJournal> {
     @Override
     protected WatchJournal open(Listener listener, @Nullable WatchJournal former) throws SQLException {
         TableKey key = key();
-        Watch watch = watches.find(key, settings.filter().deletes(), settings.maxStaleness().isZero());
+        Watch watch = watches.find(
+                key, settings.filter().deletes(), settings.maxStaleness().isZero());
         if (former != null && former.watch().onSearchPath() && !watch.onSearchPath()) {
             throw new GuardException("Another table named " + key.table() + " now stands before " + key.tableName()
                     + " on the search path. Remove it, or restart the application.");
@@ -55,8 +56,9 @@ final class PostgresFeed extends JournalFeed<WatchJournal> {
     @Override
     public boolean rewind(Position position) {
         WatchJournal current = journal();
-        WatchJournal rewound =
-                current == null ? null : current.rewound(position, newClock(current.watch().leaseMs()));
+        WatchJournal rewound = current == null
+                ? null
+                : current.rewound(position, newClock(current.watch().leaseMs()));
         if (rewound != null) {
             replace(rewound);
         }

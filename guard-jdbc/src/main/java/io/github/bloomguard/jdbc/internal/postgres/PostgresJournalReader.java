@@ -1,8 +1,8 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.journal.JournalReader;
 import io.github.bloomguard.jdbc.internal.journal.SyncOutcome;
 import io.github.bloomguard.jdbc.internal.journal.SyncRequest;

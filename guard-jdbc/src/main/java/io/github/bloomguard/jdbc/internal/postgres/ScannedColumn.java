@@ -1,9 +1,9 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.array;
 import static io.github.bloomguard.spi.KeySource.MAX_STORED_BYTES;
 
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.dialect.StandardSql;
 import java.sql.Connection;
 import java.sql.SQLException;

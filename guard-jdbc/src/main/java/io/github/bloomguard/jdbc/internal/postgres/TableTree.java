@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.array;
 import static io.github.bloomguard.jdbc.internal.postgres.Literals.literal;
 import static java.util.stream.Collectors.joining;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,21 +1,21 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Files;
-import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.file.Path;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-
 import io.github.bloomguard.servers.MySqlServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows that no trigger sees are found at once, and no migration fails a writer. */
 class MySqlDdlTest extends ProductFixture {
@@ -54,7 +54,8 @@ class MySqlDdlTest extends ProductFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ALTER TABLE product MODIFY sku varchar(200)", "OPTIMIZE TABLE product", "TRUNCATE product"})
+    @ValueSource(
+            strings = {"ALTER TABLE product MODIFY sku varchar(200)", "OPTIMIZE TABLE product", "TRUNCATE product"})
     void theHooksOutliveAMigrationAndTheGuardRecoversUnaided(String change) throws Exception {
         Guard guard = passiveGuard();
         database.execute(change, INSERT);

@@ -1,9 +1,15 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import io.github.bloomguard.jdbc.WriteHooksContract;
-import io.github.bloomguard.jdbc.TestDatabase;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.bloomguard.Guard;
+import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.WriteHooksContract;
 import io.github.bloomguard.servers.MySqlServer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class MySqlHooksTest extends WriteHooksContract {
 

@@ -1,31 +1,30 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import io.github.bloomguard.jdbc.KeyColumns;
-import static io.github.bloomguard.jdbc.GuardAssertions.soon;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import io.github.bloomguard.filter.FilterKind;
-import static io.github.bloomguard.jdbc.GuardAssertions.check;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Files;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
-import java.util.concurrent.CompletableFuture;
+import static io.github.bloomguard.jdbc.GuardAssertions.check;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.github.bloomguard.GuardSettings;
-import java.nio.file.Path;
-import io.github.bloomguard.jdbc.TestDatabase;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.github.bloomguard.Guard;
-import io.github.bloomguard.Verdict;
 import io.github.bloomguard.GuardException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.filter.FilterKind;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.KeyColumns;
+import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
+import io.github.bloomguard.servers.MySqlServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
-
-import io.github.bloomguard.servers.MySqlServer;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class MySqlInstallTest extends ProductFixture {
     @TempDir
@@ -35,7 +34,8 @@ class MySqlInstallTest extends ProductFixture {
     void theSqlInTheStartUpMessageWorksAsPrintedAndAgain() throws Exception {
         JdbcGuards instance = passive(database);
         String message = catchThrowable(() -> ready(instance)).getMessage();
-        Path script = Files.writeString(folder.resolve("hooks.sql"), message.substring(message.indexOf("-- liquibase")));
+        Path script =
+                Files.writeString(folder.resolve("hooks.sql"), message.substring(message.indexOf("-- liquibase")));
         server.client("mysql", MySqlServer.APP, name(), "-e", "source " + script);
         Guard guard = ready(instance);
         assertJournals(guard, "new");
@@ -46,10 +46,7 @@ class MySqlInstallTest extends ProductFixture {
 
     @Test
     void severalInstancesInstallAtOnce() throws Exception {
-        List<CompletableFuture<Guard>> guards = Stream.generate(database::instance)
-                .limit(3)
-                .toList()
-                .stream()
+        List<CompletableFuture<Guard>> guards = Stream.generate(database::instance).limit(3).toList().stream()
                 .map(instance -> CompletableFuture.supplyAsync(
                         () -> TestDatabase.start(instance, "product", "sku"), task -> new Thread(task).start()))
                 .toList();
@@ -66,7 +63,8 @@ class MySqlInstallTest extends ProductFixture {
         JdbcGuards instance = database.instance();
         CompletableFuture<Guard> starting =
                 CompletableFuture.supplyAsync(() -> TestDatabase.start(instance, "product", "sku"));
-        soon().until(() -> !value("SELECT count(*) FROM information_schema.processlist WHERE state LIKE '%metadata lock'")
+        soon().until(() -> !value(
+                        "SELECT count(*) FROM information_schema.processlist WHERE state LIKE '%metadata lock'")
                 .equals("0"));
         database.execute("SET lock_wait_timeout = 5", INSERT);
         slow.commit();
@@ -126,7 +124,8 @@ class MySqlInstallTest extends ProductFixture {
         Guard guard = passiveGuard();
         String manual = Files.readString(Path.of("../docs/mysql.md"));
         String query = manual.substring(manual.indexOf("SELECT concat"), manual.lastIndexOf("```"));
-        database.execute(Rows.list(database.connect(), query, row -> row.getString(1)).toArray(String[]::new));
+        database.execute(
+                Rows.list(database.connect(), query, row -> row.getString(1)).toArray(String[]::new));
         database.execute(INSERT);
         assertThat(check(guard, "new")).isEqualTo(Verdict.NOT_READY);
         assertThat(server.client("mysqldump", MySqlServer.ADMIN, "--routines", name()))

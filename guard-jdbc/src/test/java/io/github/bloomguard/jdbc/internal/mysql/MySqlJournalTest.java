@@ -1,27 +1,27 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.bloomguard.jdbc.GuardAssertions.soon;
-import static io.github.bloomguard.jdbc.TestDatabase.warm;
-import java.util.concurrent.FutureTask;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
-import java.util.stream.Collectors;
-import io.github.bloomguard.jdbc.JdbcGuards;
-import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.github.bloomguard.GuardSettings;
-import io.github.bloomguard.jdbc.TestDatabase;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static io.github.bloomguard.jdbc.TestDatabase.warm;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Verdict;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
-
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The cursor misses no writer, however late or slow, and notices every hole. */
 class MySqlJournalTest extends ProductFixture {
@@ -36,7 +36,8 @@ class MySqlJournalTest extends ProductFixture {
         Guard guard = ready(passive(database));
         Connection gate = database.begin("DO GET_LOCK('stall', 0)");
         Connection writer = database.connect();
-        FutureTask<Boolean> write = new FutureTask<>(() -> writer.createStatement().execute(INSERT));
+        FutureTask<Boolean> write =
+                new FutureTask<>(() -> writer.createStatement().execute(INSERT));
         new Thread(write).start();
         soon().until(() -> value("SELECT count(*) FROM information_schema.processlist WHERE state = 'User lock'")
                 .equals("1"));
@@ -66,7 +67,8 @@ class MySqlJournalTest extends ProductFixture {
     void aBacklogIsReadInPagesWithoutAScan() throws Exception {
         Guard guard = guard();
         database.execute(manyRows("bulk", 3_000));
-        assertNeverAbsent(guard, IntStream.range(0, 3_000).mapToObj(n -> "bulk" + n).toArray());
+        assertNeverAbsent(
+                guard, IntStream.range(0, 3_000).mapToObj(n -> "bulk" + n).toArray());
         assertThat(guard.status().rebuilds()).isOne();
     }
 

@@ -1,26 +1,26 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.bloomguard.jdbc.GuardAssertions.soon;
-import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
-import org.junit.jupiter.params.provider.CsvSource;
-import static io.github.bloomguard.jdbc.GuardAssertions.check;
-import io.github.bloomguard.jdbc.JdbcGuards;
 import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
-import java.util.concurrent.CompletableFuture;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
+import static io.github.bloomguard.jdbc.GuardAssertions.check;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.zaxxer.hikari.HikariDataSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import java.sql.Connection;
-
+import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.Relay;
+import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.servers.MySqlServer;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever happens to the server or the network, a guard calls no existing key absent and recovers unaided. */
 class MySqlRecoveryTest extends ProductFixture {
@@ -85,16 +85,18 @@ class MySqlRecoveryTest extends ProductFixture {
         replica.execute("DROP USER " + MySqlServer.APP);
         replica.execute(
                 MySqlServer.isMariaDb()
-                        ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_USER = 'root', MASTER_PORT = " + server.port()
+                        ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_USER = 'root', MASTER_PORT = "
+                                + server.port()
                         : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_USER = 'root', SOURCE_PORT = "
                                 + server.port(),
                 "START REPLICA");
         database.execute(insert("before"));
         TestDatabase copy = database.closeLater(new TestDatabase(replica.adminUrl(database.url())));
-        soon().ignoreExceptions().until(() -> copy.connect()
-                .createStatement()
-                .executeQuery("SELECT 1 FROM product WHERE sku = 'before'")
-                .next());
+        soon().ignoreExceptions()
+                .until(() -> copy.connect()
+                        .createStatement()
+                        .executeQuery("SELECT 1 FROM product WHERE sku = 'before'")
+                        .next());
         assertThatThrownBy(() -> ready(passive(copy))).hasMessageContaining("applies another's changes");
 
         server.kill();

@@ -1,27 +1,27 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.bloomguard.jdbc.GuardAssertions.soon;
-import static io.github.bloomguard.jdbc.TestDatabase.warm;
-import org.junit.jupiter.api.Timeout;
-import io.github.bloomguard.jdbc.InitializeSchema;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
-import org.junit.jupiter.api.BeforeEach;
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
-import io.github.bloomguard.jdbc.JdbcGuards;
-import java.util.concurrent.atomic.AtomicInteger;
-import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
-import org.junit.jupiter.api.AfterEach;
-import java.sql.DriverManager;
-import io.github.bloomguard.jdbc.TestDatabase;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
+import static io.github.bloomguard.jdbc.TestDatabase.warm;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
-import java.util.stream.Stream;
-import java.sql.Connection;
-import java.sql.SQLException;
-
+import io.github.bloomguard.jdbc.InitializeSchema;
+import io.github.bloomguard.jdbc.JdbcGuards;
+import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.servers.MySqlServer;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
 
 /** A new database for each test, with a table that holds the key "old". */
 @Timeout(120)

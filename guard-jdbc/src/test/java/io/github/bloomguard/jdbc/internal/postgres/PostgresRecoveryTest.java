@@ -10,10 +10,10 @@ import static io.github.bloomguard.jdbc.internal.postgres.Deployment.script;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.bloomguard.jdbc.Relay;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.Relay;
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.servers.PostgresServer;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
 import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static io.github.bloomguard.jdbc.TestDatabase.warm;
@@ -15,6 +14,7 @@ import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
 import io.github.bloomguard.jdbc.internal.dialect.Connections;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.servers.PostgresServer;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

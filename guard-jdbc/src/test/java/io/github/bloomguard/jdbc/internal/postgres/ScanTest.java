@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.servers.PgBouncer;
 import io.github.bloomguard.servers.PostgresServer;
 import io.github.bloomguard.spi.KeySource;
