@@ -29,7 +29,7 @@ abstract class ComparingFixture extends PluginFixture {
 
     private final List<String> seen = new ArrayList<>();
 
-    /** HikariCP otherwise drops a connection on which a feature was not supported. */
+    /** HikariCP otherwise drops a connection on which a feature was not supported, or Connector/J refused a commit. */
     static void keepConnections(HikariDataSource pool) {
         pool.setExceptionOverride(new SQLExceptionOverride() {
             @java.lang.Override

@@ -33,7 +33,11 @@ abstract class ConnectionsContract extends ComparingFixture {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void commitsRollbacksAndSavepoints(boolean poolAutoCommit) throws Exception {
-        assertSame(start(pool -> pool.setAutoCommit(poolAutoCommit)), source -> {
+        Application application = start(pool -> {
+            pool.setAutoCommit(poolAutoCommit);
+            keepConnections(pool);
+        });
+        assertSame(application, source -> {
             try (Connection connection = source.getConnection()) {
                 see("autocommit", connection::getAutoCommit);
                 attempt("commit", connection::commit);

@@ -20,12 +20,24 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a lookup gives in each kind of transaction. */
 abstract class IsolationContract extends PluginFixture {
+
+    /** The levels at which a reader goes on seeing a row that another session deletes. */
+    IntStream levelsWithSnapshots() {
+        return IntStream.of(TRANSACTION_REPEATABLE_READ, TRANSACTION_SERIALIZABLE);
+    }
+
+    /** Returns when the guard answers as many kinds of transaction as it ever does. */
+    void awaitAnswersInTransactions(Application application) {
+        application.awaitLease();
+    }
 
     @Test
     void anOpenTransactionAtReadCommittedIsAnsweredAndSeesItsOwnWrite() throws Exception {
@@ -56,14 +68,14 @@ abstract class IsolationContract extends PluginFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {TRANSACTION_REPEATABLE_READ, TRANSACTION_SERIALIZABLE})
+    @MethodSource("levelsWithSnapshots")
     void anOlderSnapshotStillSeesADeletedKey(int isolation) throws Exception {
         Application application = start();
         try (Connection connection = application.begin(isolation)) {
             query(connection, "SELECT * FROM product");
             database.execute("DELETE FROM product");
             application.guard.rebuild().get();
-            application.awaitLease();
+            awaitAnswersInTransactions(application);
             assertThat(find(connection, "old")).containsExactly("old 1");
         }
     }

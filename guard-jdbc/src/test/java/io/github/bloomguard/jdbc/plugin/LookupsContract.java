@@ -65,17 +65,31 @@ abstract class LookupsContract extends PluginFixture {
 
     Application application;
     private DataSource bare;
-    private int answered;
+    int answered;
 
     @BeforeAll
     void createTables() throws SQLException {
         database.execute(RandomStatements.TABLES.toArray(String[]::new));
         database.execute(
                 "CREATE TABLE item (id bigint, price numeric(6, 2), code char(5), mail varchar(40), born date,"
-                        + " token uuid, shop int, name varchar(9), weight double precision, seen timestamp)",
+                        + " token " + uuidType()
+                        + ", shop int, name varchar(9), weight double precision, seen timestamp)",
                 "INSERT INTO item VALUES (5, 2.5, 'ab', 'Ann@x', '2024-02-29', '" + TOKEN + "', 0, '5', 1, NULL)",
                 "INSERT INTO item VALUES (0, 0, '5', '5', '2024-03-01', NULL, 5, 'ab', 2, '2024-02-29 00:00:00')",
-                "ANALYZE");
+                onMySql() ? "ANALYZE TABLE item" : "ANALYZE");
+    }
+
+    String uuidType() {
+        return "uuid";
+    }
+
+    RandomStatements randomStatements(long seed) {
+        return new RandomStatements(seed);
+    }
+
+    /** Creates {@code paint}, whose column {@code shade} is red or green. */
+    void createPaints() throws SQLException {
+        database.execute("CREATE TYPE colour AS ENUM ('red', 'green')", "CREATE TABLE paint (shade colour)");
     }
 
     void connect(String urlOptions) throws Exception {
@@ -84,7 +98,7 @@ abstract class LookupsContract extends PluginFixture {
         answered = 0;
     }
 
-    private KeyColumns key(String table, String... columns) {
+    KeyColumns key(String table, String... columns) {
         return application.guards.resolve(table, List.of(columns));
     }
 
@@ -99,7 +113,7 @@ abstract class LookupsContract extends PluginFixture {
         for (KeyColumns key : List.of(key("t", "k"), ignoringCase(key("t", "s")), key("u", "k", "j"))) {
             application.guard(key);
         }
-        RandomStatements statements = new RandomStatements(SEED);
+        RandomStatements statements = randomStatements(SEED);
         Random random = new Random(SEED);
         int answeredTexts = 0;
         for (int done = 0; done < CASES; done += 100) {
@@ -191,10 +205,8 @@ abstract class LookupsContract extends PluginFixture {
 
     @Test
     void textThatIsNoLabelOfAnEnumKeyFailsAsItDoesUnguarded() throws Exception {
-        database.execute(
-                "CREATE TYPE colour AS ENUM ('red', 'green')",
-                "CREATE TABLE paint (shade colour)",
-                "INSERT INTO paint VALUES ('red')");
+        createPaints();
+        database.execute("INSERT INTO paint VALUES ('red')");
         connect("");
         application.guard(key("paint", "shade"));
         String sql = "SELECT count(*) FROM paint WHERE shade = ?";
@@ -251,7 +263,10 @@ abstract class LookupsContract extends PluginFixture {
                 SELECT sku FROM product /* WHERE sku = ? */ WHERE sku <> ?
                 SELECT a.sku FROM product a JOIN product b ON a.qty = b.qty WHERE b.sku = ?
                 SELECT sku FROM public.product WHERE sku = ?
-                """.lines().toList();
+                """.replace("other.", otherSchema() + ".")
+                .replace("public.", ownSchema() + ".")
+                .lines()
+                .toList();
         parse(texts);
         for (String sql : texts) {
             for (String sku : List.of("absent", "absent", "theirs", "old")) {
@@ -330,14 +345,14 @@ abstract class LookupsContract extends PluginFixture {
         }
     }
 
-    private void parse(List<String> texts) throws SQLException {
+    void parse(List<String> texts) throws SQLException {
         for (String sql : texts) {
             outcome(() -> query(application.dataSource, sql));
         }
         application.awaitParser();
     }
 
-    private String assertSame(String sql, List<Argument> arguments) {
+    String assertSame(String sql, List<Argument> arguments) {
         int borrows = application.borrows();
         String wrapped = run(application.dataSource, sql, arguments);
         answered += application.borrows() == borrows ? 1 : 0;

@@ -60,11 +60,6 @@ class PostgresSessionsTest extends SessionsContract {
         return Stream.of("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE");
     }
 
-    @Override
-    String otherSchema() {
-        return "other";
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"SET LOCAL search_path = other", "SELECT set_config('search_path', 'other', true)"})
     void aLocalSwitchCountsInItsTransactionAlone(String sql) throws Exception {

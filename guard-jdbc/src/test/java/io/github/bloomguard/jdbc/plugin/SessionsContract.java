@@ -13,6 +13,7 @@ import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,7 +31,10 @@ abstract class SessionsContract extends ComparingFixture {
     /** Texts after which the session's transactions are SERIALIZABLE. */
     abstract Stream<String> lastingIsolation();
 
-    abstract String otherSchema();
+    /** Switches by the call that JDBC has for it. */
+    void switchSchema(Connection connection) throws SQLException {
+        connection.setSchema(otherSchema());
+    }
 
     @ParameterizedTest
     @MethodSource("lastingSwitches")
@@ -44,7 +48,7 @@ abstract class SessionsContract extends ComparingFixture {
         String sql = lastingSwitches().findFirst().orElseThrow();
         assertSwitches(start(), connection -> {
             switch (way) {
-                case "setSchema" -> connection.setSchema(otherSchema());
+                case "setSchema" -> switchSchema(connection);
                 case "unwrap" -> execute(connection.unwrap(Connection.class), sql);
                 case "prepared" -> connection.prepareStatement(sql).executeUpdate();
                 case "callable" -> connection.prepareCall(sql).execute();
@@ -57,7 +61,7 @@ abstract class SessionsContract extends ComparingFixture {
         });
     }
 
-    private static void assertSwitches(Application application, ConnectionScript change) throws Exception {
+    static void assertSwitches(Application application, ConnectionScript change) throws Exception {
         try (Connection connection = application.connect()) {
             change.run(connection);
             assertThat(find(connection, "theirs")).containsExactly("theirs 7");
@@ -73,7 +77,7 @@ abstract class SessionsContract extends ComparingFixture {
     @Test
     void answersResumeOnceThePoolHasDroppedTheConnection() throws Exception {
         Application application = start();
-        assertSwitches(application, connection -> connection.setSchema(otherSchema()));
+        assertSwitches(application, this::switchSchema);
         application.pool.getHikariPoolMXBean().softEvictConnections();
         application.learn(FIND, "theirs");
         assertThat(find(application.dataSource, "theirs")).isEmpty();
@@ -96,7 +100,7 @@ abstract class SessionsContract extends ComparingFixture {
     void aStatementThatWasPreparedBeforeASwitchMeansWhatTheDriverMakesOfIt() throws Exception {
         assertSameOnAConnection(start(), connection -> {
             PreparedStatement statement = connection.prepareStatement(FIND);
-            connection.setSchema(otherSchema());
+            switchSchema(connection);
             statement.setString(1, "theirs");
             see("rows", () -> rows(statement.executeQuery()));
         });

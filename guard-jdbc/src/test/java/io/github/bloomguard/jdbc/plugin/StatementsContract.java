@@ -40,6 +40,21 @@ abstract class StatementsContract extends ComparingFixture {
     /** The column types for large binary and text values. */
     abstract String lobColumns();
 
+    /** A text for {@code prepareCall} that does what {@link Queries#FIND} does. */
+    String lookupByCall() {
+        return FIND;
+    }
+
+    /** The name of a function that puts its one argument into upper case. */
+    String upperByCall() {
+        return "upper";
+    }
+
+    /** The outcome of a query that is cancelled or times out. */
+    String stopped() {
+        return "SQLState 57014";
+    }
+
     @Test
     void aStatementIsReusedForAbsentAndPresentKeys() throws Exception {
         Application application = start();
@@ -103,7 +118,7 @@ abstract class StatementsContract extends ComparingFixture {
             PreparedStatement statement = connection.prepareStatement(FIND);
             statement.setString(1, "absent");
             see("update", statement::executeUpdate);
-            see("another text", () -> statement.executeQuery("SELECT 1"));
+            see("another text", () -> rows(statement.executeQuery("SELECT 1")));
             see("not prepared", () -> connection.createStatement().executeQuery(FIND));
             see("invalid", () -> connection.prepareStatement(FIND + " AND nothing = 1") != null);
         });
@@ -155,11 +170,13 @@ abstract class StatementsContract extends ComparingFixture {
         Application application = start();
         String two = FIND + " AND qty = ?";
         application.learn(two, "absent", 1);
+        // MariaDB's driver makes room for any index.
+        int huge = onMySql() ? 100_000 : Integer.MAX_VALUE;
         List<Consumer<PreparedStatement>> mistakes = List.of(
                 statement -> {},
                 statement -> attempt("0", () -> statement.setInt(0, 1)),
                 statement -> attempt("3", () -> statement.setInt(3, 1)),
-                statement -> attempt("huge", () -> statement.setInt(Integer.MAX_VALUE, 1)),
+                statement -> attempt("huge", () -> statement.setInt(huge, 1)),
                 statement -> attempt("no such type", () -> statement.setNull(2, 12_345)),
                 statement -> attempt("no such class", () -> statement.setObject(2, new Object())),
                 statement -> attempt("cleared", () -> {
@@ -222,7 +239,8 @@ abstract class StatementsContract extends ComparingFixture {
     @Test
     void bytesAndDatesCountAsTheyWereWhenTheyWereSet() throws Exception {
         database.execute(
-                "CREATE TABLE receipt (hash bytea, issued date)", "INSERT INTO receipt VALUES ('a', '2024-02-29')");
+                "CREATE TABLE receipt (hash " + (onMySql() ? "varbinary(9)" : "bytea") + ", issued date)",
+                "INSERT INTO receipt VALUES ('a', '2024-02-29')");
         Application application = start();
         application.guard(application.guards.resolve("receipt", List.of("hash", "issued")));
         String sql = "SELECT 1 FROM receipt WHERE hash = ? AND issued = ?";
@@ -277,7 +295,7 @@ abstract class StatementsContract extends ComparingFixture {
         try (Connection connection = start().connect();
                 Statement statement = connection.createStatement()) {
             statement.setQueryTimeout(1);
-            assertThat(outcome(() -> statement.executeQuery(endlessQuery()))).isEqualTo("SQLState 57014");
+            assertThat(outcome(() -> statement.executeQuery(endlessQuery()))).isEqualTo(stopped());
         }
     }
 
@@ -290,7 +308,7 @@ abstract class StatementsContract extends ComparingFixture {
             new Thread(running).start();
             awaitEndlessQuery();
             statement.cancel();
-            assertThat(running.get()).isEqualTo("SQLState 57014");
+            assertThat(running.get()).isEqualTo(stopped());
         });
     }
 
@@ -323,13 +341,13 @@ abstract class StatementsContract extends ComparingFixture {
     @Test
     void aCallableStatementRuns() throws Exception {
         assertSameOnAConnection(start(), connection -> {
-            CallableStatement call = connection.prepareCall("{? = call upper(?)}");
+            CallableStatement call = connection.prepareCall("{? = call " + upperByCall() + "(?)}");
             call.registerOutParameter(1, Types.VARCHAR);
             call.setString(2, "word");
             see("execute", call::execute);
             see("out", () -> call.getString(1));
             see("connection", () -> call.getConnection() == connection);
-            CallableStatement lookup = connection.prepareCall(FIND);
+            CallableStatement lookup = connection.prepareCall(lookupByCall());
             lookup.setString(1, "old");
             ResultSet result = lookup.executeQuery();
             see("statement", () -> result.getStatement() == lookup);

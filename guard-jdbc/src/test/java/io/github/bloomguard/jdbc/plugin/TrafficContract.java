@@ -80,7 +80,7 @@ abstract class TrafficContract extends PluginFixture {
     }
 
     /** Makes the calls that Spring's transaction managers make. */
-    private static void lookUpInEachKindOfTransaction(Connection connection, String sku) throws SQLException {
+    static void lookUpInEachKindOfTransaction(Connection connection, String sku) throws SQLException {
         boolean autoCommit = connection.getAutoCommit();
         for (int isolation : new int[] {TRANSACTION_READ_COMMITTED, TRANSACTION_REPEATABLE_READ}) {
             for (boolean readOnly : new boolean[] {true, false}) {

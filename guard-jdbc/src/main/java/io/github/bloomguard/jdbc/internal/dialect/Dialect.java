@@ -3,11 +3,15 @@ package io.github.bloomguard.jdbc.internal.dialect;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Catalog;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.sql.CommonSyntax;
+import io.github.bloomguard.jdbc.internal.sql.Syntax;
 import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spi.KeySource;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /** All that differs between databases, for one pool. It owns the connections that its guards use. */
@@ -25,17 +29,40 @@ public interface Dialect extends Catalog, AutoCloseable {
     /** Returns the driver's own connection under a pool's, which is the same object each time that it is borrowed. */
     Connection physical(Connection pooled) throws SQLException;
 
-    /** Reads the session of a {@link #physical} connection. It may commit a transaction that is open there. */
-    SessionState sessionOf(Connection physical) throws SQLException;
+    /**
+     * Reads the session of a {@link #physical} connection. It may commit a transaction that is open there.
+     *
+     * @param guarded the tables that a temporary one must not hide
+     */
+    SessionState sessionOf(Connection physical, List<TableName> guarded) throws SQLException;
+
+    /** Tells how SQL is read on a {@link #physical} connection, and on any other whose session is the same. */
+    default Syntax syntaxOf(Connection physical) throws SQLException {
+        return CommonSyntax.of(physical.getMetaData());
+    }
+
+    /** Tells, without a round trip, whether a connection of the pool was last set to read-only. */
+    default boolean isReadOnly(Connection pooled) throws SQLException {
+        return pooled.isReadOnly();
+    }
 
     /** Tells, without a round trip, whether a {@link #physical} connection has anything to commit or roll back. */
     boolean isInTransaction(Connection physical) throws SQLException;
+
+    /** Tells whether a {@link #physical} connection that has run nothing since its last commit must hear of the next. */
+    default boolean needsCommit(Connection physical) throws SQLException {
+        return true;
+    }
 
     /** Tells, without a round trip, whether every statement on a {@link #physical} connection would fail. */
     boolean hasFailed(Connection physical) throws SQLException;
 
     /** Tells whether a parameter that is set as text is converted to the type of whatever it is compared with. */
     boolean convertsText(Connection physical) throws SQLException;
+
+    default ResultHabits resultHabits() {
+        return ResultHabits.STANDARD;
+    }
 
     /** Tells whether a feed installs the hooks that it finds missing. */
     boolean installsHooks();

@@ -102,7 +102,7 @@ public final class H2Dialect implements Dialect {
 
     /** H2 lets no temporary table stand in front of another. */
     @Override
-    public SessionState sessionOf(Connection physical) throws SQLException {
+    public SessionState sessionOf(Connection physical, List<TableName> guarded) throws SQLException {
         SessionLocal session = H2Engine.session(physical);
         return new SessionState(
                 List.of(

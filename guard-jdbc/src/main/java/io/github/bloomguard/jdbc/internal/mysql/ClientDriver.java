@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
 import io.github.bloomguard.GuardException;
+import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -26,6 +27,11 @@ interface ClientDriver {
 
     /** Tells, without a round trip, whether the server's last reply said that a transaction is open. */
     boolean isInTransaction(Connection physical) throws SQLException;
+
+    /** Tells, without a round trip, what {@code setReadOnly} was last given. */
+    boolean isReadOnly(Connection physical) throws SQLException;
+
+    ResultHabits resultHabits();
 
     /** Prepares a statement at the server, whatever the driver's settings. */
     PreparedStatement prepareAtServer(Connection physical, String sql) throws SQLException;

@@ -1,5 +1,6 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
+import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -20,6 +21,16 @@ final class MariaDbDriver implements ClientDriver {
     @Override
     public boolean isInTransaction(Connection physical) throws SQLException {
         return (physical(physical).getContext().getServerStatus() & ServerStatus.IN_TRANSACTION) != 0;
+    }
+
+    @Override
+    public boolean isReadOnly(Connection physical) throws SQLException {
+        return physical.isReadOnly();
+    }
+
+    @Override
+    public ResultHabits resultHabits() {
+        return ResultHabits.LENIENT;
     }
 
     @Override

@@ -9,7 +9,9 @@ import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
 import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
+import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import io.github.bloomguard.jdbc.internal.dialect.SessionState;
+import io.github.bloomguard.jdbc.internal.sql.Syntax;
 import io.github.bloomguard.spi.ChangeFeed;
 import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spi.KeySource;
@@ -78,12 +80,28 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public SessionState sessionOf(Connection physical) throws SQLException {
-        return applicationSessions.stateOf(physical);
+    public SessionState sessionOf(Connection physical, List<TableName> guarded) throws SQLException {
+        return applicationSessions.stateOf(physical, guarded);
+    }
+
+    @Override
+    public Syntax syntaxOf(Connection physical) throws SQLException {
+        return applicationSessions.syntaxOf(physical);
+    }
+
+    @Override
+    public boolean isReadOnly(Connection pooled) throws SQLException {
+        return driver.isReadOnly(driver.physical(pooled));
     }
 
     @Override
     public boolean isInTransaction(Connection physical) throws SQLException {
+        return driver.isInTransaction(physical);
+    }
+
+    /** Connector/J would send it even so. */
+    @Override
+    public boolean needsCommit(Connection physical) throws SQLException {
         return driver.isInTransaction(physical);
     }
 
@@ -92,9 +110,15 @@ public final class MySqlDialect implements Dialect {
         return physical.isClosed();
     }
 
+    /** Text fails a comparison with a date that it does not spell, or with a column whose character set lacks it. */
     @Override
     public boolean convertsText(Connection physical) {
         return true;
+    }
+
+    @Override
+    public ResultHabits resultHabits() {
+        return driver.resultHabits();
     }
 
     @Override

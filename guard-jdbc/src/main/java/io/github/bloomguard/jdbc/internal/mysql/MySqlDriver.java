@@ -2,6 +2,7 @@ package io.github.bloomguard.jdbc.internal.mysql;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -18,6 +19,16 @@ final class MySqlDriver implements ClientDriver {
     @Override
     public boolean isInTransaction(Connection physical) throws SQLException {
         return physical(physical).getSession().getServerSession().inTransactionOnServer();
+    }
+
+    @Override
+    public boolean isReadOnly(Connection physical) throws SQLException {
+        return physical(physical).isReadOnly(false);
+    }
+
+    @Override
+    public ResultHabits resultHabits() {
+        return ResultHabits.STANDARD;
     }
 
     @Override

@@ -58,6 +58,10 @@ final class AnsweredResultSet extends ForwardingResultSet {
         return real;
     }
 
+    private boolean isLenient() {
+        return session.pool().sessions().hasLenientResults();
+    }
+
     private boolean answers() {
         return real == null && !isClosed();
     }
@@ -67,7 +71,7 @@ final class AnsweredResultSet extends ForwardingResultSet {
         return !isClosed()
                 && column == 1
                 && type.isInstance(shape.value())
-                && (real == null ? position : real.getRow()) == 1;
+                && (real == null ? position == 1 : real.isFirst());
     }
 
     /** For the same reason, the real cursor is not asked about a result that has no rows. */
@@ -108,7 +112,9 @@ final class AnsweredResultSet extends ForwardingResultSet {
 
     @Override
     public ResultSetMetaData getMetaData() throws SQLException {
-        return answers() ? shape.metaData(() -> real().getMetaData()) : real().getMetaData();
+        return answers() || (real == null && isLenient())
+                ? shape.metaData(() -> real().getMetaData())
+                : real().getMetaData();
     }
 
     @Override
@@ -147,7 +153,7 @@ final class AnsweredResultSet extends ForwardingResultSet {
 
     @Override
     public int getRow() throws SQLException {
-        return knowsCursor() ? (position == rows ? position : 0) : real().getRow();
+        return knowsCursor() ? (position == rows && !isLenient() ? position : 0) : real().getRow();
     }
 
     @Override
@@ -172,7 +178,7 @@ final class AnsweredResultSet extends ForwardingResultSet {
 
     @Override
     public boolean wasNull() throws SQLException {
-        return !answers() && real().wasNull();
+        return !(answers() && holds(1, Object.class)) && real().wasNull();
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.internal.FilterGuard;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.sql.Syntax;
 import io.github.bloomguard.spi.Comparison;
 import java.util.List;
 import java.util.Map;
@@ -80,9 +81,9 @@ public final class GuardedKey {
         return guard.judgeTogether(keys, Caller.OUTSIDE_TRANSACTION, comparison) == Verdict.ABSENT;
     }
 
-    boolean isNamedBy(@Nullable String schema, String table) {
-        return key.table().equals(table)
-                && (schema == null ? key.isOnSearchPath() : key.schema().equals(schema));
+    boolean isNamedBy(@Nullable String schema, String table, Syntax syntax) {
+        return syntax.isSameTable(table, key.table())
+                && (schema == null ? key.isOnSearchPath() : syntax.isSameTable(schema, key.schema()));
     }
 
     void count(Verdict verdict) {

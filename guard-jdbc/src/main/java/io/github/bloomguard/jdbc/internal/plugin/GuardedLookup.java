@@ -68,8 +68,8 @@ final class GuardedLookup {
         for (Lookup.Table table :
                 lookup.terms().stream().map(Lookup.Term::table).distinct().toList()) {
             for (GuardedKey guard : guards) {
-                if (guard.isNamedBy(table.schema(), table.name())) {
-                    KeyTerms.of(guard, table, lookup.terms()).ifPresent(found::add);
+                if (guard.isNamedBy(table.schema(), table.name(), sessions.syntax())) {
+                    KeyTerms.of(guard, table, lookup.terms(), sessions.syntax()).ifPresent(found::add);
                 }
             }
         }

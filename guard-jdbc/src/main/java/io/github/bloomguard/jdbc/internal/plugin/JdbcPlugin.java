@@ -79,8 +79,10 @@ public final class JdbcPlugin implements DataSource {
         if (sessions == null || guards.isEmpty()) {
             active = null;
         } else {
-            sessions.watchTables(
-                    guards.stream().map(guard -> guard.key().table()).toList());
+            sessions.watchTables(guards.stream()
+                    .map(guard -> guard.key().tableName())
+                    .distinct()
+                    .toList());
             active = new GuardedPool(
                     this,
                     pool,

@@ -4,6 +4,7 @@ import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.sql.Lookup;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.LetterCase;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Term;
+import io.github.bloomguard.jdbc.internal.sql.Syntax;
 import io.github.bloomguard.spi.Comparison;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The terms of a lookup that fix one guard's key.
  *
- * @param terms one for each of the key's columns, in their order
+ * @param terms one for each of the key's columns, in their order and named as in the catalog
  * @param comparison asks the table as these terms do; null if none can
  */
 record KeyTerms(
@@ -26,19 +27,20 @@ record KeyTerms(
     private static final int MAX_KEYS = 100_000;
 
     /** Finds the terms on one use of a table, if they cover the guard's key. */
-    static Optional<KeyTerms> of(GuardedKey guard, Lookup.Table table, List<Term> all) {
+    static Optional<KeyTerms> of(GuardedKey guard, Lookup.Table table, List<Term> all, Syntax syntax) {
         TableKey key = guard.key();
         List<Term> terms = new ArrayList<>();
         for (String column : key.columns()) {
             boolean caseBlind = key.ignoresCase(terms.size());
             Optional<Term> term = all.stream()
-                    .filter(each -> each.table().equals(table) && each.column().equals(column))
+                    .filter(each -> each.table().equals(table) && syntax.isSameColumn(each.column(), column))
                     .filter(each -> caseBlind || each.letterCase() == LetterCase.EXACT)
                     .findFirst();
             if (term.isEmpty()) {
                 return Optional.empty();
             }
-            terms.add(term.get());
+            Term found = term.get();
+            terms.add(new Term(table, column, found.letterCase(), found.values()));
         }
         Comparison comparison = terms.stream().anyMatch(term -> term.letterCase() == LetterCase.FOLDED)
                 ? null

@@ -35,7 +35,10 @@ final class LazyArray implements Array {
     /** Returns the driver's own array unless the elements are plain values of the named type. */
     static Array of(LazySession session, @Nullable String typeName, Object @Nullable [] given) throws SQLException {
         Class<? extends Object[]> type = typeName == null ? null : CLASSES.get(typeName.toLowerCase(Locale.ROOT));
-        if (type != null && given != null && Arrays.stream(given).allMatch(type.getComponentType()::isInstance)) {
+        if (type != null
+                && session.pool().sessions().syntax().hasArrays()
+                && given != null
+                && Arrays.stream(given).allMatch(type.getComponentType()::isInstance)) {
             Object[] elements = Arrays.copyOf(given, given.length, type);
             if (PlainValues.isPlain(elements, Types.ARRAY)) {
                 session.requireOpen();

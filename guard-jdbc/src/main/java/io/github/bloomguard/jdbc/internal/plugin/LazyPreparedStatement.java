@@ -1,6 +1,5 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
-import io.github.bloomguard.jdbc.internal.sql.EffectScan;
 import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
 import java.io.InputStream;
 import java.io.Reader;
@@ -121,28 +120,28 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
     /** Drivers reject a text here, or treat it as they would on a plain statement. */
     @Override
     public ResultSet executeQuery(String sql) throws SQLException {
-        return watched(update(EffectScan.of(sql), statement -> statement.executeQuery(sql)));
+        return watched(update(planOf(sql), statement -> statement.executeQuery(sql)));
     }
 
     @Override
     public boolean execute(String sql) throws SQLException {
-        return update(EffectScan.of(sql), statement -> statement.execute(sql));
+        return update(planOf(sql), statement -> statement.execute(sql));
     }
 
     @Override
     public int executeUpdate() throws SQLException {
-        return update(plan.effect(), PreparedStatement::executeUpdate);
+        return update(plan, PreparedStatement::executeUpdate);
     }
 
     @Override
     public long executeLargeUpdate() throws SQLException {
-        return update(plan.effect(), PreparedStatement::executeLargeUpdate);
+        return update(plan, PreparedStatement::executeLargeUpdate);
     }
 
     @Override
     public void addBatch() throws SQLException {
         real().addBatch();
-        batched(plan.effect());
+        batched(plan);
     }
 
     @Override

@@ -48,6 +48,9 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
     private boolean mayHaveWritten;
     private SessionEffect effect = SessionEffect.NONE;
 
+    /** The latest statement, if it was answered. */
+    private @Nullable SkippedQuery lastAnswered;
+
     LazySession(GuardedPool pool) {
         PoolDefaults defaults = pool.sessions().defaults();
         this.pool = pool;
@@ -126,6 +129,22 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         if (needsReplay()) {
             skipped.add(query);
         }
+        lastAnswered = query;
+    }
+
+    /** Hears that a statement is about to run. If it asks how the one before it went, that one must really have run. */
+    void followedBy(boolean looksBack) throws SQLException {
+        SkippedQuery last = lastAnswered;
+        lastAnswered = null;
+        // A replay ends with that one anyway.
+        if (looksBack && last != null && skipped.isEmpty()) {
+            Connection connection = running(SessionEffect.NONE);
+            try {
+                last.confirm(connection);
+            } catch (SQLException conflict) {
+                throw failed(conflict);
+            }
+        }
     }
 
     private boolean needsReplay() {
@@ -170,6 +189,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
 
     /** Prepares for the execution of a statement. */
     void running(StatementPlan plan) throws SQLException {
+        followedBy(plan.looksBack());
         mayHaveWritten |= plan.mayWrite();
         running(plan.effect());
     }
@@ -210,7 +230,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
     }
 
     private void changed(SessionEffect by) {
-        effect = by.compareTo(effect) > 0 ? by : effect;
+        effect = effect.orGreater(by);
         if (by == SessionEffect.CATALOG) {
             changingCatalog = true;
             pool.sessions().shapes().catalogMayHaveChanged();
@@ -248,7 +268,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         }
         if (pool.sessions().defaults().reportsReadOnly()) {
             // Not every pool resets it.
-            driverReadOnly = connection.isReadOnly();
+            driverReadOnly = pool.sessions().isReadOnly(connection);
         }
         if (!pool.sessions().isAsExpected(connection)) {
             changed(SessionEffect.CONNECTION);
@@ -292,7 +312,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         Connection connection = real.get();
         if (!defers()) {
             borrowed().setAutoCommit(on);
-        } else if (on && connection != null) {
+        } else if (on && connection != null && !connection.getAutoCommit()) {
             connection.setAutoCommit(true);
         } else {
             settingsPending = true;
@@ -346,7 +366,7 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         used = true;
         Connection connection = real.get();
         // In autocommit mode the call is a mistake, to which drivers react differently.
-        if (!defers() || autoCommit || (connection != null && !connection.getAutoCommit())) {
+        if (!defers() || autoCommit || (connection != null && pool.sessions().needsCommit(connection))) {
             Connection driver = defers() && !autoCommit && connection != null ? connection : borrowed();
             try {
                 if (commit) {

@@ -33,6 +33,7 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
     private int queryTimeout = -1;
 
     private SessionEffect batchEffect = SessionEffect.NONE;
+    private boolean batchLooksBack;
 
     // The latest execution.
     private boolean answered;
@@ -96,7 +97,7 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
      * @param parameters null for a statement that is not prepared
      */
     final @Nullable ResultSet answer(StatementPlan plan, @Nullable Parameters parameters) throws SQLException {
-        forgetAnswer();
+        forgetAnswer(!isLenient());
         Parameters bound = parameters != null ? parameters : Parameters.NONE;
         CallingThread thread = CallingThread.current();
         plan.sentBy(thread, bound);
@@ -110,7 +111,7 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
             run = (GuardedLookup.Run) decision;
             return null;
         }
-        if (result != null) {
+        if (result != null && !isLenient()) {
             result.close();
         }
         SkippedQuery query = new SkippedQuery(
@@ -134,9 +135,14 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
     }
 
     /** Executes the driver's statement in a way that is never answered. */
-    final <R> R update(SessionEffect effect, Execution<S, R> execution) throws SQLException {
-        forgetAnswer();
+    final <R> R update(StatementPlan plan, Execution<S, R> execution) throws SQLException {
+        return update(plan.effect(), plan.looksBack(), execution);
+    }
+
+    private <R> R update(SessionEffect effect, boolean looksBack, Execution<S, R> execution) throws SQLException {
+        forgetAnswer(!isLenient());
         S statement = real();
+        session.followedBy(looksBack);
         session.otherWork(effect);
         return session.execute(statement, execution);
     }
@@ -150,8 +156,9 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
     }
 
     /** Notes a statement of the batch. */
-    final void batched(SessionEffect effect) {
-        batchEffect = effect.compareTo(batchEffect) > 0 ? effect : batchEffect;
+    final void batched(StatementPlan plan) {
+        batchEffect = batchEffect.orGreater(plan.effect());
+        batchLooksBack |= plan.looksBack();
     }
 
     @Override
@@ -162,30 +169,34 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
         }
     }
 
-    private void forgetAnswer() throws SQLException {
+    private boolean isLenient() {
+        return session.pool().sessions().hasLenientResults();
+    }
+
+    private void forgetAnswer(boolean close) throws SQLException {
         AnsweredResultSet former = answer;
         answered = false;
         answer = null;
         run = null;
-        if (former != null) {
+        if (former != null && close) {
             former.close();
         }
     }
 
-    private SessionEffect effectOf(String sql) {
-        return session.pool().plans().of(sql).effect();
+    final StatementPlan planOf(String sql) {
+        return session.pool().plans().of(sql);
     }
 
     @Override
     public ResultSet executeQuery(String sql) throws SQLException {
-        StatementPlan plan = session.pool().plans().of(sql);
+        StatementPlan plan = planOf(sql);
         ResultSet rows = answer(plan, null);
         return rows != null ? rows : watched(run(plan, statement -> statement.executeQuery(sql)));
     }
 
     @Override
     public boolean execute(String sql) throws SQLException {
-        StatementPlan plan = session.pool().plans().of(sql);
+        StatementPlan plan = planOf(sql);
         return answer(plan, null) != null || run(plan, statement -> statement.execute(sql));
     }
 
@@ -215,15 +226,17 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
 
     @Override
     public boolean getMoreResults(int current) throws SQLException {
-        if (!isAnswered() || current < CLOSE_CURRENT_RESULT || current > CLOSE_ALL_RESULTS) {
+        if (!isAnswered()) {
             return real().getMoreResults(current);
         }
-        if (current == KEEP_CURRENT_RESULT) {
-            answer = null;
-        } else {
-            forgetAnswer();
-            answered = true;
+        if ((current < CLOSE_CURRENT_RESULT || current > CLOSE_ALL_RESULTS) && !isLenient()) {
+            // Connector/J rejects it only on a statement that has run.
+            Statement driver =
+                    answer != null && !answer.isClosed() ? answer.real().getStatement() : real();
+            return driver.getMoreResults(current);
         }
+        forgetAnswer(current == CLOSE_CURRENT_RESULT || (current == CLOSE_ALL_RESULTS && !isLenient()));
+        answered = true;
         return false;
     }
 
@@ -236,17 +249,17 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
     @Override
     public void addBatch(String sql) throws SQLException {
         real().addBatch(sql);
-        batched(effectOf(sql));
+        batched(planOf(sql));
     }
 
     @Override
     public int[] executeBatch() throws SQLException {
-        return update(batchEffect, Statement::executeBatch);
+        return update(batchEffect, batchLooksBack, Statement::executeBatch);
     }
 
     @Override
     public long[] executeLargeBatch() throws SQLException {
-        return update(batchEffect, Statement::executeLargeBatch);
+        return update(batchEffect, batchLooksBack, Statement::executeLargeBatch);
     }
 
     @Override
@@ -256,7 +269,7 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
             session.unprepared().remove(this);
         }
         try (S statement = real) {
-            forgetAnswer();
+            forgetAnswer(true);
         }
     }
 
@@ -366,7 +379,7 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
 
     @Override
     public int executeUpdate(String sql) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeUpdate(sql));
+        return update(planOf(sql), statement -> statement.executeUpdate(sql));
     }
 
     @Override
@@ -416,32 +429,32 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
 
     @Override
     public int executeUpdate(String sql, int autoGeneratedKeys) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeUpdate(sql, autoGeneratedKeys));
+        return update(planOf(sql), statement -> statement.executeUpdate(sql, autoGeneratedKeys));
     }
 
     @Override
     public int executeUpdate(String sql, int[] columnIndexes) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeUpdate(sql, columnIndexes));
+        return update(planOf(sql), statement -> statement.executeUpdate(sql, columnIndexes));
     }
 
     @Override
     public int executeUpdate(String sql, String[] columnNames) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeUpdate(sql, columnNames));
+        return update(planOf(sql), statement -> statement.executeUpdate(sql, columnNames));
     }
 
     @Override
     public boolean execute(String sql, int autoGeneratedKeys) throws SQLException {
-        return update(effectOf(sql), statement -> statement.execute(sql, autoGeneratedKeys));
+        return update(planOf(sql), statement -> statement.execute(sql, autoGeneratedKeys));
     }
 
     @Override
     public boolean execute(String sql, int[] columnIndexes) throws SQLException {
-        return update(effectOf(sql), statement -> statement.execute(sql, columnIndexes));
+        return update(planOf(sql), statement -> statement.execute(sql, columnIndexes));
     }
 
     @Override
     public boolean execute(String sql, String[] columnNames) throws SQLException {
-        return update(effectOf(sql), statement -> statement.execute(sql, columnNames));
+        return update(planOf(sql), statement -> statement.execute(sql, columnNames));
     }
 
     @Override
@@ -476,22 +489,22 @@ class LazyStatement<S extends Statement> implements AnsweredResultSet.Owner, Unp
 
     @Override
     public long executeLargeUpdate(String sql) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeLargeUpdate(sql));
+        return update(planOf(sql), statement -> statement.executeLargeUpdate(sql));
     }
 
     @Override
     public long executeLargeUpdate(String sql, int autoGeneratedKeys) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeLargeUpdate(sql, autoGeneratedKeys));
+        return update(planOf(sql), statement -> statement.executeLargeUpdate(sql, autoGeneratedKeys));
     }
 
     @Override
     public long executeLargeUpdate(String sql, int[] columnIndexes) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeLargeUpdate(sql, columnIndexes));
+        return update(planOf(sql), statement -> statement.executeLargeUpdate(sql, columnIndexes));
     }
 
     @Override
     public long executeLargeUpdate(String sql, String[] columnNames) throws SQLException {
-        return update(effectOf(sql), statement -> statement.executeLargeUpdate(sql, columnNames));
+        return update(planOf(sql), statement -> statement.executeLargeUpdate(sql, columnNames));
     }
 
     @Override

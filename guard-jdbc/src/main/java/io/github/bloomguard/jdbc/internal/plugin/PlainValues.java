@@ -113,7 +113,7 @@ final class PlainValues {
         return value instanceof Date date ? (T) date.clone() : value;
     }
 
-    /** PostgreSQL rejects text with a NUL character, and numbers and dates that are out of its range. */
+    /** PostgreSQL rejects text with a NUL character, and numbers and dates that are out of its range. MySQL has no NaN. */
     @SuppressWarnings("JavaUtilDate")
     private static boolean isAcceptable(Object value) {
         if (value instanceof String text) {
@@ -121,6 +121,9 @@ final class PlainValues {
         }
         if (value instanceof BigDecimal number) {
             return number.precision() <= MAX_DIGITS && Math.abs((long) number.scale()) <= MAX_DIGITS;
+        }
+        if (value instanceof Double || value instanceof Float) {
+            return Double.isFinite(((Number) value).doubleValue());
         }
         if (value instanceof BigInteger number) {
             return number.bitLength() <= 3 * MAX_DIGITS;

@@ -1,11 +1,8 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Locale;
-import java.util.function.UnaryOperator;
 
 /**
  * The settings of a connection that has just been borrowed, and of a new statement on it. A connection that is not yet
@@ -13,7 +10,6 @@ import java.util.function.UnaryOperator;
  *
  * @param isolation as the server has it, whoever set it
  * @param reportsReadOnly whether {@code isReadOnly} follows {@code setReadOnly}, which on H2 it does not
- * @param identifiers puts a name without quotes into the letter case of the catalog
  */
 record PoolDefaults(
         boolean autoCommit,
@@ -23,8 +19,7 @@ record PoolDefaults(
         int holdability,
         int maxRows,
         int fetchSize,
-        int queryTimeout,
-        UnaryOperator<String> identifiers) {
+        int queryTimeout) {
 
     static PoolDefaults of(Connection borrowed) throws SQLException {
         boolean readOnly = borrowed.isReadOnly();
@@ -40,15 +35,7 @@ record PoolDefaults(
                     borrowed.getHoldability(),
                     statement.getMaxRows(),
                     statement.getFetchSize(),
-                    statement.getQueryTimeout(),
-                    identifiersOf(borrowed.getMetaData()));
+                    statement.getQueryTimeout());
         }
-    }
-
-    private static UnaryOperator<String> identifiersOf(DatabaseMetaData database) throws SQLException {
-        if (database.storesUpperCaseIdentifiers()) {
-            return name -> name.toUpperCase(Locale.ROOT);
-        }
-        return database.storesLowerCaseIdentifiers() ? name -> name.toLowerCase(Locale.ROOT) : name -> name;
     }
 }

@@ -2,14 +2,16 @@ package io.github.bloomguard.jdbc.internal.plugin;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
 import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import io.github.bloomguard.jdbc.internal.dialect.SessionState;
+import io.github.bloomguard.jdbc.internal.sql.Syntax;
 import io.github.bloomguard.shaded.caffeine.Cache;
 import io.github.bloomguard.shaded.caffeine.Caffeine;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +33,7 @@ final class PooledSessions {
 
     private final Dialect dialect;
     private final SessionState expected;
+    private final Syntax syntax;
     private final PoolDefaults defaults;
     private final boolean convertsText;
     private final KnownShapes shapes = new KnownShapes();
@@ -41,15 +44,28 @@ final class PooledSessions {
     /** With the time from which each may be read again. */
     private final Map<Connection, Long> altered = new ConcurrentHashMap<>();
 
-    private volatile List<String> tables = List.of();
+    private volatile List<TableName> tables = List.of();
     private volatile boolean warned;
 
     PooledSessions(Connection borrowed, Dialect dialect) throws SQLException {
         this.dialect = dialect;
         Connection physical = dialect.physical(borrowed);
-        this.expected = dialect.sessionOf(physical);
+        this.expected = dialect.sessionOf(physical, List.of());
+        this.syntax = dialect.syntaxOf(physical);
         this.convertsText = dialect.convertsText(physical);
         this.defaults = PoolDefaults.of(borrowed);
+        if (expected.obstacle() != null) {
+            warnOnce(expected);
+        }
+    }
+
+    /** See {@link ResultHabits#LENIENT}. */
+    boolean hasLenientResults() {
+        return dialect.resultHabits() == ResultHabits.LENIENT;
+    }
+
+    Syntax syntax() {
+        return syntax;
     }
 
     PoolDefaults defaults() {
@@ -71,17 +87,17 @@ final class PooledSessions {
     }
 
     /** Names the guarded tables, which no temporary table may stand in front of. */
-    void watchTables(List<String> guarded) {
+    void watchTables(List<TableName> guarded) {
         tables = guarded;
         unaltered.invalidateAll();
     }
 
     boolean anyAltered() {
         if (altered.isEmpty()) {
-            return false;
+            return expected.obstacle() != null;
         }
         altered.keySet().removeIf(PooledSessions::isClosed);
-        return !altered.isEmpty();
+        return !altered.isEmpty() || expected.obstacle() != null;
     }
 
     /**
@@ -89,6 +105,9 @@ final class PooledSessions {
      * borrower has left open is not, and is left as it is.
      */
     boolean isAsExpected(Connection borrowed) {
+        if (expected.obstacle() != null) {
+            return false;
+        }
         try {
             Connection physical = dialect.physical(borrowed);
             if (unaltered.getIfPresent(physical) != null) {
@@ -103,6 +122,16 @@ final class PooledSessions {
         } catch (SQLException unreadable) {
             return false;
         }
+    }
+
+    /** See {@link Dialect#needsCommit}. */
+    boolean needsCommit(Connection borrowed) throws SQLException {
+        return !borrowed.getAutoCommit() && dialect.needsCommit(dialect.physical(borrowed));
+    }
+
+    /** See {@link Dialect#isReadOnly}. */
+    boolean isReadOnly(Connection borrowed) throws SQLException {
+        return dialect.isReadOnly(borrowed);
     }
 
     /** Asks the driver, which also knows of a transaction that was begun as text or on its own objects. */
@@ -143,13 +172,15 @@ final class PooledSessions {
 
     private boolean check(Connection physical) {
         try {
-            SessionState found = dialect.sessionOf(physical);
-            if (found.settings().equals(expected.settings()) && Collections.disjoint(found.temporaryTables(), tables)) {
+            SessionState found = dialect.sessionOf(physical, tables);
+            if (found.obstacle() == null
+                    && found.settings().equals(expected.settings())
+                    && tables.stream().map(TableName::name).noneMatch(found.temporaryTables()::contains)) {
                 unaltered.put(physical, true);
                 altered.remove(physical);
                 return !dialect.isInTransaction(physical);
             }
-            warnOnce();
+            warnOnce(found);
         } catch (SQLException unreadable) {
             // The application meets the same fault with its own statement.
         }
@@ -163,13 +194,17 @@ final class PooledSessions {
         unaltered.invalidate(physical);
     }
 
-    private void warnOnce() {
+    private void warnOnce(SessionState found) {
         if (!warned) {
             warned = true;
             LOG.log(
                     WARNING,
-                    "A pooled connection has another database, role, schema or isolation than at start-up, or a temporary"
-                            + " table named as a guarded one. Lookups go through, as SESSION_STATE, while any has.");
+                    found.obstacle() != null
+                            ? "Lookups go through, as SESSION_STATE, because of a pooled connection: "
+                                    + found.obstacle()
+                            : "A pooled connection has another database, role, schema, isolation or SQL mode than at"
+                                    + " start-up, or a temporary table named as a guarded one. Lookups go through, as"
+                                    + " SESSION_STATE, while any has.");
         }
     }
 

@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a lookup gives when it finds nothing, copied from a real result.
  *
+ * @param labels empty, as {@code columns} is, if they depend on the values of the parameters
  * @param columns for each method of {@link ResultSetMetaData} that describes a column, what it gives for each
  * @param value the 0 or false in the one row, or null if there is no row
  * @param text that value as text
  */
 record ResultShape(
         Lookup.Result result,
+        int columnCount,
         List<String> labels,
         Map<String, List<@Nullable Object>> columns,
         @Nullable Object value,
@@ -39,23 +42,31 @@ record ResultShape(
     }
 
     /** Copies a result of which {@link #isNothing} holds. */
-    static ResultShape of(Lookup.Result result, ResultSet rows) throws SQLException {
+    static ResultShape of(Lookup lookup, ResultSet rows) throws SQLException {
         ResultSetMetaData real = rows.getMetaData();
+        int count = real.getColumnCount();
         Map<String, List<@Nullable Object>> columns = new HashMap<>();
-        String[] labels = new String[real.getColumnCount()];
-        for (Method method : COLUMN_METHODS) {
-            @Nullable Object[] values = new Object[labels.length];
-            for (int column = 0; column < values.length; column++) {
-                values[column] = Proxies.invoke(real, method, new Object[] {column + 1});
+        List<String> labels = new ArrayList<>();
+        if (lookup.hasFixedColumns()) {
+            for (Method method : COLUMN_METHODS) {
+                @Nullable Object[] values = new Object[count];
+                for (int column = 0; column < count; column++) {
+                    values[column] = Proxies.invoke(real, method, new Object[] {column + 1});
+                }
+                columns.put(method.getName(), Arrays.asList(values));
             }
-            columns.put(method.getName(), Arrays.asList(values));
+            for (int column = 1; column <= count; column++) {
+                labels.add(real.getColumnLabel(column));
+            }
         }
-        for (int column = 0; column < labels.length; column++) {
-            labels[column] = real.getColumnLabel(column + 1);
-        }
-        boolean hasRow = result == Lookup.Result.ZERO;
+        boolean hasRow = lookup.result() == Lookup.Result.ZERO;
         return new ResultShape(
-                result, List.of(labels), columns, hasRow ? rows.getObject(1) : null, hasRow ? rows.getString(1) : null);
+                lookup.result(),
+                count,
+                List.copyOf(labels),
+                columns,
+                hasRow ? rows.getObject(1) : null,
+                hasRow ? rows.getString(1) : null);
     }
 
     /** Returns the column with this label, or 0 if only the driver can tell. */
@@ -72,7 +83,7 @@ record ResultShape(
     ResultSetMetaData metaData(Proxies.Target<ResultSetMetaData> real) {
         return Proxies.of(ResultSetMetaData.class, (self, method, arguments) -> {
             if (method.getName().equals("getColumnCount")) {
-                return labels.size();
+                return columnCount;
             }
             List<@Nullable Object> values = columns.get(method.getName());
             return values != null && arguments[0] instanceof Integer column && column >= 1 && column <= values.size()

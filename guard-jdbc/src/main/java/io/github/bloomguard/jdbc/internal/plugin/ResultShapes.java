@@ -63,7 +63,7 @@ final class ResultShapes {
             return;
         }
         List<Entry> next = new ArrayList<>();
-        ResultShape shape = known.shared(ResultShape.of(lookup.result(), rows));
+        ResultShape shape = known.shared(ResultShape.of(lookup, rows));
         next.add(new Entry(signature, shape, catalogVersion, System.currentTimeMillis()));
         entries.stream()
                 .filter(entry -> !parameters.match(entry.signature))

@@ -1,9 +1,7 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -60,15 +58,7 @@ final class SkippedLookups {
     void replay(Connection connection) throws SQLException {
         skipped.forEach(each -> continued.add(each.transactionName));
         for (Skipped each : skipped) {
-            try (ResultSet rows = each.query.run(connection)) {
-                if (!ResultShape.isNothing(each.query.answer().shape().result(), rows, rows.next())) {
-                    throw new SQLTransactionRollbackException(
-                            "Could not serialize access: a row that this transaction did not find in "
-                                    + each.query.answer().terms().guard().key().tableName()
-                                    + " has been committed since. Retry the transaction.",
-                            "40001");
-                }
-            }
+            each.query.confirm(connection);
         }
         skipped.clear();
     }

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,19 @@ record SkippedQuery(
         } catch (SQLException | RuntimeException failure) {
             try (statement) {
                 throw failure;
+            }
+        }
+    }
+
+    /** Runs the query, and fails as a serialization conflict does if it now finds a row. */
+    void confirm(Connection connection) throws SQLException {
+        try (ResultSet rows = run(connection)) {
+            if (!ResultShape.isNothing(answer.shape().result(), rows, rows.next())) {
+                throw new SQLTransactionRollbackException(
+                        "Could not serialize access: a row that this transaction did not find in "
+                                + answer.terms().guard().key().tableName()
+                                + " has been committed since. Retry the transaction.",
+                        "40001");
             }
         }
     }

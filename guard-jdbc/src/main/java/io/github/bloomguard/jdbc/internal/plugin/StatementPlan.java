@@ -1,9 +1,9 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
+import io.github.bloomguard.jdbc.internal.sql.Syntax;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one SQL text. */
@@ -14,21 +14,24 @@ final class StatementPlan {
         KNOWN
     }
 
-    private static final Pattern WRITING_WORD =
-            Pattern.compile("\\b(insert|update|delete|merge|truncate)\\b", Pattern.CASE_INSENSITIVE);
-
     private final String sql;
     private final boolean mayWrite;
+    private final boolean looksBack;
     private final SessionEffect effect;
     private final AtomicReference<Stage> stage;
     private volatile @Nullable GuardedLookup lookup;
 
-    StatementPlan(String sql, SessionEffect effect, boolean mayBeLookup) {
+    /**
+     * Scans a text.
+     *
+     * @param mayBeLookup whether it is worth parsing if it leaves its session alone
+     */
+    StatementPlan(String sql, Syntax syntax, boolean mayBeLookup) {
         this.sql = sql;
-        this.effect = effect;
-        this.mayWrite =
-                effect != SessionEffect.NONE || WRITING_WORD.matcher(sql).find();
-        this.stage = new AtomicReference<>(mayBeLookup ? Stage.UNPARSED : Stage.KNOWN);
+        this.effect = syntax.effectOf(sql);
+        this.looksBack = syntax.looksBack(sql);
+        this.mayWrite = effect != SessionEffect.NONE || syntax.mayWrite(sql);
+        this.stage = new AtomicReference<>(mayBeLookup && effect == SessionEffect.NONE ? Stage.UNPARSED : Stage.KNOWN);
     }
 
     String sql() {
@@ -42,6 +45,11 @@ final class StatementPlan {
     /** Whether it may write to any table, and so by a trigger or a cascade to a guarded one. */
     boolean mayWrite() {
         return mayWrite;
+    }
+
+    /** See {@link Syntax#looksBack}. */
+    boolean looksBack() {
+        return looksBack;
     }
 
     /** Null unless the text is known to be a lookup of a guarded key. */

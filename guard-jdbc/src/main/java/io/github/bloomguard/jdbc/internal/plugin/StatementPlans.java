@@ -1,10 +1,8 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import io.github.bloomguard.jdbc.internal.dialect.Daemons;
-import io.github.bloomguard.jdbc.internal.sql.EffectScan;
 import io.github.bloomguard.jdbc.internal.sql.Lookup;
 import io.github.bloomguard.jdbc.internal.sql.LookupParser;
-import io.github.bloomguard.jdbc.internal.sql.SessionEffect;
 import io.github.bloomguard.shaded.caffeine.Cache;
 import io.github.bloomguard.shaded.caffeine.Caffeine;
 import java.util.List;
@@ -55,7 +53,7 @@ final class StatementPlans {
                 .map(guard -> guard.key().table().replace("\"", "\"\"").toLowerCase(Locale.ROOT))
                 .distinct()
                 .toList();
-        this.parser = new LookupParser(sessions.defaults().identifiers());
+        this.parser = new LookupParser(sessions.syntax());
         if (!PARSER_LOADED.getAndSet(true)) {
             // The first parse loads the parser's classes, which takes a hundred times as long as a later one.
             thread.execute(
@@ -66,10 +64,10 @@ final class StatementPlans {
     /** Returns a text's plan, which may not be parsed yet. */
     StatementPlan of(@Nullable String sql) {
         if (sql == null) {
-            return new StatementPlan("", SessionEffect.NONE, false);
+            return new StatementPlan("", sessions.syntax(), false);
         }
         if (sql.length() > LookupParser.MAX_LENGTH) {
-            return new StatementPlan(sql, EffectScan.of(sql), false);
+            return new StatementPlan(sql, sessions.syntax(), false);
         }
         StatementPlan plan = plans.getIfPresent(sql);
         if (plan == null) {
@@ -105,13 +103,11 @@ final class StatementPlans {
     }
 
     private StatementPlan newPlan(String sql) {
-        SessionEffect effect = EffectScan.of(sql);
         String text = sql.toLowerCase(Locale.ROOT);
-        boolean mayBeLookup = effect == SessionEffect.NONE
-                && text.contains("select")
+        boolean mayBeLookup = text.contains("select")
                 && text.contains("where")
                 && tables.stream().anyMatch(text::contains);
-        return new StatementPlan(sql, effect, mayBeLookup);
+        return new StatementPlan(sql, sessions.syntax(), mayBeLookup);
     }
 
     private void parse(StatementPlan plan) {

@@ -125,7 +125,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public SessionState sessionOf(Connection physical) throws SQLException {
+    public SessionState sessionOf(Connection physical, List<TableName> guarded) throws SQLException {
         return PostgresSessions.read(
                 physical,
                 SESSION,

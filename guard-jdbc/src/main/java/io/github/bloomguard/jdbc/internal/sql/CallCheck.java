@@ -83,8 +83,9 @@ final class CallCheck {
             boolean window,
             Place place) {
         String name = outline.word(placeholder);
-        boolean aggregate = Functions.AGGREGATES.contains(name);
-        require(aggregate || Functions.SCALARS.contains(name));
+        Functions known = outline.syntax().vocabulary().functions();
+        boolean aggregate = known.aggregates().contains(name);
+        require(aggregate || known.scalars().contains(name));
         List<Column> columns = expressions.columns();
         int firstColumn = columns.size();
         for (Expression argument : arguments) {

@@ -5,7 +5,6 @@ import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.CONNECTION;
 import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.NONE;
 import static io.github.bloomguard.jdbc.internal.sql.SessionEffect.SESSION;
 
-import io.github.bloomguard.jdbc.internal.sql.Lexer.Rules;
 import io.github.bloomguard.jdbc.internal.sql.Token.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -13,11 +12,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Finds the effect of a text from the first words of its statements and the names before its parentheses. */
-public final class EffectScan {
-    private static final Set<String> ROWS =
-            Functions.words("select with insert update delete merge values table show truncate lock");
-    private static final Set<String> WITHIN_TRANSACTIONS =
-            Functions.words("commit end rollback abort savepoint release");
+final class EffectScan {
     private static final Set<String> DDL = Functions.words("alter drop revoke rename");
 
     /** Stands for a keyword in a place where it is only a name, as after a dot. */
@@ -31,6 +26,8 @@ public final class EffectScan {
         boolean selects;
     }
 
+    private final Vocabulary vocabulary;
+    private final Functions functions;
     private final Deque<Level> outer = new ArrayDeque<>();
     private Level level = new Level();
     private SessionEffect effect = NONE;
@@ -48,7 +45,9 @@ public final class EffectScan {
     /** The part of that name before its last dot. */
     private String qualifier = "";
 
-    private EffectScan(Lexer lexer) {
+    EffectScan(Tokens lexer, Vocabulary vocabulary) {
+        this.vocabulary = vocabulary;
+        this.functions = vocabulary.functions();
         for (Token token = lexer.next(); token.kind() != Kind.END; token = lexer.next()) {
             invalid |= token.kind() == Kind.INVALID;
             String key = token.key();
@@ -62,25 +61,17 @@ public final class EffectScan {
         }
     }
 
-    /**
-     * Judges a text without parsing it. In doubt it gives the greater effect.
-     *
-     * <p>A text that databases split differently is read once as each of them would, and the greatest effect counts. A
-     * statement that one of them cannot split does not run there.
-     */
-    public static SessionEffect of(String sql) {
-        Lexer lexer = new Lexer(sql, Rules.POSTGRES);
-        EffectScan first = new EffectScan(lexer);
-        SessionEffect greatest = first.ended;
-        boolean unreadable = first.invalid;
-        for (Rules rules : Rules.values()) {
-            if (rules != Rules.POSTGRES && (!lexer.portable() || lexer.backslashes())) {
-                EffectScan other = new EffectScan(new Lexer(sql, rules));
-                greatest = greater(greatest, other.ended);
-                unreadable &= other.invalid;
-            }
-        }
-        return unreadable ? greater(greater(greatest, first.effect), SESSION) : greatest;
+    /** The effect of the statements before the one that cannot be split, or of all. */
+    SessionEffect ofEndedStatements() {
+        return ended;
+    }
+
+    SessionEffect ofAllRead() {
+        return effect;
+    }
+
+    boolean isInvalid() {
+        return invalid;
     }
 
     private void accept(Token token, String key) {
@@ -91,7 +82,7 @@ public final class EffectScan {
             begin(key);
         } else if (verb.equals("set") && previous.equals("set") && beforePrevious.isEmpty()) {
             // On H2, SET TRANSACTION lasts for the session.
-            raise(key.equals("local") ? CONNECTION : SESSION);
+            raise(key.equals("local") && vocabulary.setsLocally() ? CONNECTION : SESSION);
             verb = NAME;
         } else if (verb.equals("create") && previous.equals("or") && key.equals("replace")) {
             raise(CATALOG);
@@ -124,9 +115,9 @@ public final class EffectScan {
         previous = "";
         if (DDL.contains(key)) {
             raise(CATALOG);
-        } else if (WITHIN_TRANSACTIONS.contains(key)) {
+        } else if (vocabulary.transactionVerbs().contains(key)) {
             raise(CONNECTION);
-        } else if (!ROWS.contains(key) && !key.equals("set")) {
+        } else if (!vocabulary.rowVerbs().contains(key) && !key.equals("set")) {
             raise(SESSION);
         }
     }
@@ -134,12 +125,12 @@ public final class EffectScan {
     private void word(Token token, String key, String seen) {
         if (seen.equals("with")) {
             level.namesQueries = previous.isEmpty() || previous.equals("(");
-        } else if (ROWS.contains(seen)) {
+        } else if (vocabulary.rowVerbs().contains(seen)) {
             level.namesQueries = false;
             level.selects |= seen.equals("select");
             updates |= seen.equals("update");
         } else if (seen.equals("into")) {
-            raise(!level.selects && (previous.equals("insert") || previous.equals("merge")) ? NONE : SESSION);
+            raise(!level.selects && vocabulary.beforeInto().contains(previous) ? NONE : SESSION);
         }
         // An update of pg_settings is a SET, and a Unicode escape can spell any name.
         boolean quoted = token.kind() == Kind.QUOTED_NAME;
@@ -155,8 +146,8 @@ public final class EffectScan {
         inner.distinctOn = previous.equals("on") && beforePrevious.equals("distinct");
         if (isName(last) && !isNoCall()) {
             boolean builtIn = qualifier.isEmpty() ? !previous.equals(NAME) : qualifier.equals("pg_catalog");
-            inner.setConfig = builtIn && last.key().equals("set_config");
-            raise(inner.setConfig ? CONNECTION : builtIn && Functions.leavesSessionAlone(last.key()) ? NONE : SESSION);
+            inner.setConfig = builtIn && vocabulary.setsLocally() && last.key().equals("set_config");
+            raise(inner.setConfig ? CONNECTION : builtIn && functions.leavesSessionAlone(last.key()) ? NONE : SESSION);
         }
         outer.push(level);
         level = inner;
@@ -165,9 +156,11 @@ public final class EffectScan {
     /** Whether the name before a parenthesis is a keyword, a type, or a table or alias with a list of columns. */
     private boolean isNoCall() {
         return switch (beforeName) {
-            case "into", "as", "::", ")" -> true;
-            case "with", "recursive", "," -> level.namesQueries || Functions.SYNTAX.contains(previous);
-            default -> Functions.SYNTAX.contains(previous) || Functions.PHRASES.contains(beforeName + " " + previous);
+            case "into", "insert", "as", "::", ")" -> true;
+            case "with", "recursive", "," ->
+                level.namesQueries || functions.keywords().contains(previous);
+            default ->
+                functions.keywords().contains(previous) || functions.phrases().contains(beforeName + " " + previous);
         };
     }
 
@@ -197,10 +190,6 @@ public final class EffectScan {
     }
 
     private void raise(SessionEffect other) {
-        effect = greater(effect, other);
-    }
-
-    private static SessionEffect greater(SessionEffect one, SessionEffect other) {
-        return one.compareTo(other) > 0 ? one : other;
+        effect = effect.orGreater(other);
     }
 }

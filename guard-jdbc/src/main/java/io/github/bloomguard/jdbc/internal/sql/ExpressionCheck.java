@@ -59,7 +59,10 @@ final class ExpressionCheck implements CallCheck.Operands {
         }
         Place place = above.below();
         if (node instanceof LongValue value) {
-            require(!(outline.value(value) instanceof Parameter) || !place.fallible());
+            if (outline.value(value) instanceof Parameter) {
+                require(!place.fallible());
+                place.outputs().forEach(query -> query.outputHasParameter = true);
+            }
         } else if (node instanceof Column column) {
             column(column, place);
         } else if (node instanceof ParenthesedExpressionList<?> list) {
@@ -104,8 +107,13 @@ final class ExpressionCheck implements CallCheck.Operands {
     @Override
     public void checkOrder(@Nullable List<OrderByElement> order, Place place) {
         if (order != null) {
-            order.forEach(element -> check(element.getExpression(), place));
+            order.forEach(element -> checkSortKey(element.getExpression(), place));
         }
+    }
+
+    /** Checks an item of ORDER BY or GROUP BY, where a number in the text is the position of a column. */
+    void checkSortKey(Expression node, Place place) {
+        check(node, place.fallibleIf(outline.syntax().inlinesParameters() && Nodes.bare(node) instanceof LongValue));
     }
 
     @Override
@@ -123,7 +131,7 @@ final class ExpressionCheck implements CallCheck.Operands {
     }
 
     boolean mayBeAggregate(Column column) {
-        return Scope.isQualified(column) && Functions.AGGREGATES.contains(lowerCaseName(column));
+        return Scope.isQualified(column) && Functions.COMMON.aggregates().contains(lowerCaseName(column));
     }
 
     static boolean isQuantifier(Function call) {

@@ -3,8 +3,8 @@ package io.github.bloomguard.jdbc.internal.sql;
 import io.github.bloomguard.jdbc.internal.sql.Token.Kind;
 import java.util.Set;
 
-/** Splits SQL text as one database does, in linear time, and notes whether another could split it differently. */
-final class Lexer {
+/** Splits SQL text as PostgreSQL or H2 does, in linear time, and notes whether the other could split it differently. */
+final class Lexer implements Tokens {
     private static final Set<String> PAIRS = Set.of("<=", ">=", "<>", "!=", "||", "::");
 
     enum Rules {
@@ -40,7 +40,8 @@ final class Lexer {
         return backslashes;
     }
 
-    Token next() {
+    @Override
+    public Token next() {
         if (!skipSpace()) {
             at = sql.length();
             return new Token(Kind.INVALID, "", at);

@@ -4,16 +4,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query with no side effect, whose result is known whenever some of its terms on one table match no row. Names are
- * spelled as the catalog spells them, and parameters are numbered from 1, as in JDBC.
+ * A query with no side effect, whose result is known whenever some of its terms on one table match no row. Its
+ * {@link Syntax} matches names with the catalog's, and parameters are numbered from 1, as in JDBC.
  *
  * @param result what the query gives in that case
  * @param terms conditions that must all hold for a row of their table to count
  * @param parameters how many parameters the statement has
  * @param rowLimits the parameters of {@code LIMIT}, {@code OFFSET} and {@code FETCH}, which fail it when negative
  * @param escapes the escape characters of its {@code LIKE} patterns, which may fail it when a pattern ends in one
+ * @param hasFixedColumns whether the result is described alike whatever the values of the parameters
  */
-public record Lookup(Result result, List<Term> terms, int parameters, List<Integer> rowLimits, String escapes) {
+public record Lookup(
+        Result result,
+        List<Term> terms,
+        int parameters,
+        List<Integer> rowLimits,
+        String escapes,
+        boolean hasFixedColumns) {
 
     public enum Result {
         NO_ROWS,

@@ -1,22 +1,20 @@
 package io.github.bloomguard.jdbc.internal.sql;
 
 import io.github.bloomguard.shaded.jsqlparser.statement.select.Select;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recognises lookups in the SQL of PostgreSQL and H2. It does not check that a statement is valid: what it says of one
- * holds only if the database accepts it.
+ * Recognises lookups. It does not check that a statement is valid: what it says of one holds only if the database
+ * accepts it.
  */
 public final class LookupParser {
     /** A longer text is never a lookup. */
     public static final int MAX_LENGTH = 100_000;
 
-    private final UnaryOperator<String> fold;
+    private final Syntax syntax;
 
-    /** Takes the function that gives a bare name the case in which the catalog stores it. */
-    public LookupParser(UnaryOperator<String> fold) {
-        this.fold = fold;
+    public LookupParser(Syntax syntax) {
+        this.syntax = syntax;
     }
 
     /** Null for whatever is not surely a lookup. It never throws, and its work is bounded by the text's length. */
@@ -31,7 +29,7 @@ public final class LookupParser {
     /** Like {@link #parse}, but throws {@link NoLookup} to refuse, and lets a fault be seen. */
     @Nullable
     Lookup read(String sql) {
-        Outline outline = new Outline(sql, fold);
+        Outline outline = new Outline(sql, syntax);
         Select statement = BoundedParser.parse(outline);
         QueryCheck check = new QueryCheck(outline);
         check.checkStatement(statement);

@@ -2,19 +2,16 @@ package io.github.bloomguard.jdbc.internal.sql;
 
 import static io.github.bloomguard.jdbc.internal.sql.NoLookup.require;
 
-import io.github.bloomguard.jdbc.internal.sql.Lexer.Rules;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Literal;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Parameter;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Value;
 import io.github.bloomguard.jdbc.internal.sql.Token.Kind;
 import io.github.bloomguard.shaded.jsqlparser.expression.LongValue;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +28,8 @@ final class Outline {
 
     private static final int MAX_NESTING = 40;
     private static final int MAX_PREFIXES = 4;
-    /** PostgreSQL cuts a longer name short. */
-    private static final int MAX_NAME_BYTES = 63;
-
-    private final UnaryOperator<String> fold;
+    private final Syntax syntax;
+    private final Vocabulary vocabulary;
     private final List<Token> tokens;
     private final StringBuilder text = new StringBuilder();
     private final Map<Integer, Value> values = new HashMap<>();
@@ -46,14 +41,19 @@ final class Outline {
     private String previous = "";
     private boolean afterIs;
 
-    Outline(String sql, UnaryOperator<String> fold) {
-        this.fold = fold;
-        this.tokens = split(sql);
+    Outline(String sql, Syntax syntax) {
+        this.syntax = syntax;
+        this.vocabulary = syntax.vocabulary();
+        this.tokens = withoutSemicolon(syntax.tokens(sql));
         require(key(0).equals("select") || key(0).equals("("));
         int index = 0;
         while (index < tokens.size()) {
             index += add(index);
         }
+    }
+
+    Syntax syntax() {
+        return syntax;
     }
 
     String text() {
@@ -78,8 +78,7 @@ final class Outline {
 
     /** The name behind a placeholder, as the catalog spells it. */
     String name(String placeholder) {
-        Token token = read(placeholder);
-        return token.kind() == Kind.WORD ? fold.apply(token.text()) : token.unquoted();
+        return syntax.name(read(placeholder));
     }
 
     /** The bare word behind a placeholder, in lower case. It is empty for a quoted name. */
@@ -106,24 +105,9 @@ final class Outline {
         return tokens.get(index);
     }
 
-    private static List<Token> split(String sql) {
-        Lexer lexer = new Lexer(sql, Rules.POSTGRES);
-        List<Token> tokens = all(lexer);
-        require(lexer.portable() && !tokens.isEmpty());
-        if (lexer.backslashes()) {
-            // A session in which backslashes escape must find the same strings, or refuse the statement.
-            List<Token> escaped = all(new Lexer(sql, Rules.POSTGRES_BACKSLASHES));
-            require(escaped.equals(tokens) || escaped.get(escaped.size() - 1).kind() == Kind.INVALID);
-        }
+    private static List<Token> withoutSemicolon(List<Token> tokens) {
+        require(!tokens.isEmpty());
         return tokens.get(tokens.size() - 1).key().equals(";") ? tokens.subList(0, tokens.size() - 1) : tokens;
-    }
-
-    private static List<Token> all(Lexer lexer) {
-        List<Token> tokens = new ArrayList<>();
-        for (Token token = lexer.next(); token.kind() != Kind.END; token = lexer.next()) {
-            tokens.add(token);
-        }
-        return tokens;
     }
 
     /** Returns how many tokens it has used. */
@@ -131,9 +115,7 @@ final class Outline {
         Token token = token(index);
         String key = token.key();
         // As in ?1, limit?, 0x1F and N'a', which the databases read as one token.
-        require(!isAtom(token)
-                || !isAtom(token(index + 1))
-                || token.end() < token(index + 1).start());
+        require(!isAtom(token) || !isAtom(token(index + 1)) || !token.touches(token(index + 1)));
         if (previous.equals("escape")) {
             // JSqlParser wants a string here, and which one does not matter.
             require(token.kind() == Kind.STRING);
@@ -167,13 +149,13 @@ final class Outline {
             return word.equals("interval") && Vocabulary.INTERVAL_UNITS.contains(key(index + 2)) ? 3 : 2;
         }
         boolean constant =
-                Vocabulary.CONSTANTS.contains(word) && !key(index + 1).equals("(");
+                vocabulary.constants().contains(word) && !key(index + 1).equals("(");
         if ((constant && afterIs) || Vocabulary.isKeyword(previous, word, key(index + 1))) {
             addSyntax(word);
         } else if (constant) {
             addValue(index, null);
         } else {
-            require(!Vocabulary.REFUSED.contains(word));
+            require(!vocabulary.refused().contains(word));
             addName(index);
         }
         return 1;
@@ -198,7 +180,7 @@ final class Outline {
     private void addName(int index) {
         Token token = token(index);
         String name = token.kind() == Kind.WORD ? token.text() : token.unquoted();
-        require(!name.isEmpty() && name.getBytes(StandardCharsets.UTF_8).length <= MAX_NAME_BYTES);
+        require(!name.isEmpty() && name.getBytes(StandardCharsets.UTF_8).length <= vocabulary.maxNameBytes());
         unread.set(index);
         append("w" + index, "");
     }

@@ -16,6 +16,9 @@ final class Query {
     /** It selects a plain column, which is invalid beside an aggregate unless it is grouped. */
     boolean selectsColumn;
 
+    /** A parameter has been met in its select list, HAVING or ORDER BY. */
+    boolean outputHasParameter;
+
     Query(PlainSelect select, Scope scope) {
         this.select = select;
         this.scope = scope;

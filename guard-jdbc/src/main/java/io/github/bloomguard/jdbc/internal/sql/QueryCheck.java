@@ -32,6 +32,7 @@ final class QueryCheck {
     private final IdentityHashMap<PlainSelect, Query> queries = new IdentityHashMap<>();
     private final Set<Integer> rowLimits = new TreeSet<>();
     private int tables;
+    private boolean selectsParameter;
 
     QueryCheck(Outline outline) {
         this.outline = outline;
@@ -45,6 +46,11 @@ final class QueryCheck {
 
     Query query(Select select) {
         return Objects.requireNonNull(queries.get(plain(select)));
+    }
+
+    /** Whether the select list of any query has a parameter. */
+    boolean selectsParameter() {
+        return selectsParameter;
     }
 
     List<Integer> rowLimits() {
@@ -73,10 +79,11 @@ final class QueryCheck {
         if (select.getGroupBy() != null) {
             List<?> groups = select.getGroupBy().getGroupByExpressionList();
             require(groups != null && !groups.isEmpty());
-            groups.forEach(group -> expressions.check((Expression) group, place));
+            groups.forEach(group -> expressions.checkSortKey((Expression) group, place));
         }
         Place output = place.inOutput();
         select.getSelectItems().forEach(item -> item(item, output));
+        selectsParameter |= query.outputHasParameter;
         if (select.getDistinct() != null && select.getDistinct().getOnSelectItems() != null) {
             select.getDistinct().getOnSelectItems().forEach(item -> expressions.check(item.getExpression(), output));
         }
@@ -104,7 +111,7 @@ final class QueryCheck {
             query.selectsColumn |= !expressions.mayBeAggregate(plain);
         }
         String label = alias(item.getAlias());
-        if (label != null && !label.equals(column)) {
+        if (label != null && (column == null || !outline.syntax().isSameColumn(label, column))) {
             query.scope.addLabel(label);
         }
     }

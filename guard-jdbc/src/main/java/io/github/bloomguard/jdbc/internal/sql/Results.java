@@ -37,7 +37,21 @@ final class Results {
         }
         return terms.isEmpty()
                 ? null
-                : new Lookup(result, terms, outline.parameters(), checked.rowLimits(), outline.escapes());
+                : new Lookup(
+                        result,
+                        terms,
+                        outline.parameters(),
+                        checked.rowLimits(),
+                        outline.escapes(),
+                        hasFixedColumns(query, result));
+    }
+
+    /** A value that is written into the text shows in the label and the size of its column. The type of a zero is fixed. */
+    private boolean hasFixedColumns(Query query, Result result) {
+        return !outline.syntax().inlinesParameters()
+                || !checked.selectsParameter()
+                || (result == Result.ZERO
+                        && query.select.getSelectItems().get(0).getAlias() != null);
     }
 
     /** The terms without whose rows the query gives none. */

@@ -12,5 +12,9 @@ public enum SessionEffect {
      */
     SESSION,
     /** It may alter, replace or drop a table or view, or take a right away, and so make valid queries invalid. */
-    CATALOG
+    CATALOG;
+
+    public SessionEffect orGreater(SessionEffect other) {
+        return compareTo(other) > 0 ? this : other;
+    }
 }

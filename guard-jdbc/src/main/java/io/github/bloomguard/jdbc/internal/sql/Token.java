@@ -7,7 +7,10 @@ package io.github.bloomguard.jdbc.internal.sql;
  * @param start where it begins in the statement
  */
 record Token(Kind kind, String text, int start) {
-    static final Token END = new Token(Kind.END, "", -1);
+    /** The start of a token that is not in the text. */
+    static final int NOWHERE = -1;
+
+    static final Token END = new Token(Kind.END, "", NOWHERE);
 
     enum Kind {
         /** A keyword or a bare name. */
@@ -21,8 +24,13 @@ record Token(Kind kind, String text, int start) {
         END
     }
 
-    int end() {
+    private int end() {
         return start + text.length();
+    }
+
+    /** Whether the next token follows with no space between. */
+    boolean touches(Token next) {
+        return start != NOWHERE && end() == next.start;
     }
 
     /** A word in lower case, or a symbol. For any other token it is empty. */
@@ -30,7 +38,11 @@ record Token(Kind kind, String text, int start) {
         if (kind != Kind.WORD) {
             return kind == Kind.SYMBOL ? text : "";
         }
-        // Not toLowerCase, which turns the Kelvin sign into a "k".
+        return lowerCase(text);
+    }
+
+    /** Folds ASCII alone, where {@code toLowerCase} would turn the Kelvin sign into a "k". */
+    static String lowerCase(String text) {
         char[] letters = text.toCharArray();
         for (int i = 0; i < letters.length; i++) {
             if (letters[i] >= 'A' && letters[i] <= 'Z') {

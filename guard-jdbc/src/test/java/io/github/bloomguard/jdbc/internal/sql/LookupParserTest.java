@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class LookupParserTest {
-    private final LookupParser parser = new LookupParser(name -> name.toLowerCase(Locale.ROOT));
+    private final LookupParser parser = new LookupParser(new CommonSyntax(name -> name.toLowerCase(Locale.ROOT)));
 
     /** Each line is a statement and what is found in it: terms, with "0:" before them if the result is ZERO. */
     static Stream<Arguments> lookups() {
@@ -331,7 +331,7 @@ class LookupParserTest {
 
     @Test
     void foldsOnlyBareNames() {
-        LookupParser upper = new LookupParser(name -> name.toUpperCase(Locale.ROOT));
+        LookupParser upper = new LookupParser(new CommonSyntax(name -> name.toUpperCase(Locale.ROOT)));
 
         assertThat(describe(upper.parse("select * from s.\"t\" a where \"A\".k = ?")))
                 .isEqualTo("S.t.K=?1");
@@ -392,7 +392,8 @@ class LookupParserTest {
         for (String part : List.of("a.", "lower(a).")) {
             String sql = "select * from t where k = ? and " + part.repeat(10_000) + "a";
 
-            assertThatExceptionOfType(NoLookup.class).isThrownBy(() -> new Outline(sql, name -> name));
+            assertThatExceptionOfType(NoLookup.class)
+                    .isThrownBy(() -> new Outline(sql, new CommonSyntax(name -> name)));
         }
     }
 
@@ -400,7 +401,7 @@ class LookupParserTest {
         return Arguments.of((Object[]) line.split(" ==> ", -1));
     }
 
-    private static String describe(Lookup lookup) {
+    static String describe(Lookup lookup) {
         return lookup == null
                 ? "no lookup"
                 : (lookup.result() == Result.ZERO ? "0: " : "")

@@ -3,6 +3,7 @@ package io.github.bloomguard.jdbc.internal.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.internal.dialect.Rows;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Elements;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.LetterCase;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Literal;
@@ -11,6 +12,7 @@ import io.github.bloomguard.jdbc.internal.sql.Lookup.Result;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Term;
 import io.github.bloomguard.jdbc.internal.sql.Lookup.Value;
 import io.github.bloomguard.jdbc.internal.sql.RandomStatements.Sample;
+import io.github.bloomguard.servers.MySqlServer;
 import io.github.bloomguard.servers.PostgresServer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,6 +25,8 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever is claimed of a random statement, the database does. {@code -Dsql.cases} and {@code -Dsql.seed} vary it. */
 class LookupPropertyTest {
@@ -39,31 +43,47 @@ class LookupPropertyTest {
 
     @Test
     void h2GivesWhatIsClaimed() throws Exception {
-        check(TestDatabase.h2(""), name -> name.toUpperCase(Locale.ROOT));
+        checkCommon(TestDatabase.h2(""), name -> name.toUpperCase(Locale.ROOT));
     }
 
     @Test
     void postgresGivesWhatIsClaimed() throws Exception {
-        check(new TestDatabase(PostgresServer.shared().createDatabase()), name -> name.toLowerCase(Locale.ROOT));
+        checkCommon(new TestDatabase(PostgresServer.shared().createDatabase()), name -> name.toLowerCase(Locale.ROOT));
     }
 
-    private static void check(TestDatabase database, UnaryOperator<String> fold) throws Exception {
-        LookupParser parser = new LookupParser(fold);
-        RandomStatements statements = new RandomStatements(SEED);
-        List<Result> confirmed = new ArrayList<>();
-        int refused = 0;
+    @ParameterizedTest
+    @ValueSource(strings = {"", "ANSI,NO_BACKSLASH_ESCAPES", "HIGH_NOT_PRECEDENCE,EMPTY_STRING_IS_NULL"})
+    void mySqlGivesWhatIsClaimed(String modes) throws Exception {
+        try (TestDatabase database = new TestDatabase(MySqlServer.shared().createDatabase())) {
+            database.execute("alter database collate utf8mb4_bin");
+            database.execute(RandomStatements.TABLES.toArray(String[]::new));
+            Connection connection = database.connect();
+            String known = MySqlServer.isMariaDb() ? modes : modes.replace(",EMPTY_STRING_IS_NULL", "");
+            TestDatabase.execute(connection, "set sql_mode = '" + known + "', sql_auto_is_null = 1");
+            SqlMode mode = SqlMode.of(Rows.one(connection, "select @@sql_mode", row -> row.getString(1)));
+            check(connection, new MySqlSyntax(MySqlServer.isMariaDb(), mode, false), RandomStatements.forMySql(SEED));
+        }
+    }
+
+    private static void checkCommon(TestDatabase database, UnaryOperator<String> fold) throws Exception {
         try (database) {
             database.execute(RandomStatements.TABLES.toArray(String[]::new));
             database.execute("analyze");
-            Connection connection = database.connect();
-            for (int i = 0; i < CASES; i++) {
-                Sample sample = statements.next();
-                Lookup lookup = parser.parse(sample.sql());
-                if (lookup == null) {
-                    refused++;
-                } else if (confirms(connection, sample, lookup)) {
-                    confirmed.add(lookup.result());
-                }
+            check(database.connect(), new CommonSyntax(fold), new RandomStatements(SEED));
+        }
+    }
+
+    private static void check(Connection connection, Syntax syntax, RandomStatements statements) {
+        LookupParser parser = new LookupParser(syntax);
+        List<Result> confirmed = new ArrayList<>();
+        int refused = 0;
+        for (int i = 0; i < CASES; i++) {
+            Sample sample = statements.next();
+            Lookup lookup = parser.parse(sample.sql());
+            if (lookup == null) {
+                refused++;
+            } else if (confirms(connection, syntax, sample, lookup)) {
+                confirmed.add(lookup.result());
             }
         }
         System.out.println(CASES + " statements: " + refused + " refused, " + confirmed.size() + " confirmed");
@@ -73,7 +93,7 @@ class LookupPropertyTest {
     }
 
     /** False if the statement is invalid, or if each of its terms has a key that is present. */
-    private static boolean confirms(Connection connection, Sample sample, Lookup lookup) {
+    private static boolean confirms(Connection connection, Syntax syntax, Sample sample, Lookup lookup) {
         String description = sample.sql() + " with " + sample.arguments() + " as " + lookup;
         List<List<Object>> rows;
         try (PreparedStatement statement = connection.prepareStatement(sample.sql())) {
@@ -87,7 +107,7 @@ class LookupPropertyTest {
         } catch (SQLException invalid) {
             return false;
         }
-        assertThat(EffectScan.of(sample.sql())).as(description).isEqualTo(SessionEffect.NONE);
+        assertThat(syntax.effectOf(sample.sql())).as(description).isEqualTo(SessionEffect.NONE);
         if (lookup.terms().stream().noneMatch(term -> isAbsent(term, sample))) {
             return false;
         }

@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.sql;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -78,12 +79,49 @@ public final class RandomStatements {
                     | group by ( ) | group by ( t.n , t.s ) | group by rollup ( t.n ) | group by 1 + 1 | having true
                     | having COUNT BOUND | limit ROWS | limit 0 | offset ROWS rows | fetch first ROWS rows only"""));
 
+    private static final Map<String, String> MYSQL_CHOICES = Map.of(
+            "STATEMENT",
+                    "select exists ( QUERY ) from dual | QUERY lock in share mode | select COUNT from dual where exists ( QUERY )",
+            "OUTPUT", """
+                    sql_no_cache COUNT | straight_join t.n | t.n , COUNT | INTEGER | concat ( t.s , STRING ) as x
+                    | 99 as "k" | 99 as 'K' | `t`.`n` | if ( COUNT , 1 , 0 ) | bit_xor( n ) | std( n ) | binary t.s""",
+            "SOURCE", "`t` | t use index ( ) | t ignore index ( ) , u | t straight_join u on ON | t as `u`",
+            "CONDITION", """
+                    TERM && OTHER | OTHER && TERM | TERM and OTHER PIPES OTHER | OTHER PIPES TERM | TERM xor OTHER
+                    | OTHER xor OTHER and TERM | ! TERM | ! b and TERM | not b = b and TERM
+                    | not b between 0 and 1 and TERM | TERM and @v := 1 | TERM <=> false | TERM div 1 = 0""",
+            "TERM", "KEY <=> NUMBER | KEY <=> null | binary t.s = TEXT | t.s = binary TEXT | KEY = 0x01 | KEY = b'1'",
+            "KEY", "`k` | `t`.`K` | K | t.K | \"k\"",
+            "TEXT",
+                    "\"a\" | \"zz\" | \"s\" | 'z' 'z' | '' 'a' | '\\a' | x'61' | _utf8mb4'a' | _utf8mb4 'a' | n'a' | ''",
+            "OTHER", "n <=> 1 | k is null | now( ) > now( ) - interval 1 day | t.s like '\\\\%' | t.s regexp 'a'",
+            "LEXICAL", """
+                    #?\n | #\n or true | #\r or true | #'\n or true #' | --1 or true | /*! or true */ | /*!99999 or true */
+                    | /*M! or true */ | /*+?*/ | /*a*/*0 or true | and t.s <> "\\"" or true #" | and t.s <> "'" or true #'""",
+            "TAIL", "limit 0 , ROWS | limit ROWS , 1 | group by t.n with rollup | order by INTEGER | group by null");
+
     private static final List<String> STRAYS = List.of("not", "or", "and", "(", ")", ",", "-", "all", "distinct", "x");
 
     private final Random random;
+    private final Map<String, String> grammar;
 
     public RandomStatements(long seed) {
-        random = new Random(seed);
+        this(seed, GRAMMAR);
+    }
+
+    private RandomStatements(long seed, Map<String, String> grammar) {
+        this.random = new Random(seed);
+        this.grammar = grammar;
+    }
+
+    /** Also writes the idioms of MySQL and MariaDB. */
+    public static RandomStatements forMySql(long seed) {
+        Map<String, String> grammar = new HashMap<>(GRAMMAR);
+        MYSQL_CHOICES.forEach((rule, choices) -> grammar.merge(rule, choices, (common, own) -> common + " | " + own));
+        // Without IGNORE_SPACE, a space would make these the names of stored functions.
+        grammar.replaceAll((rule, choices) ->
+                choices.replaceAll("(count|max|sum|rank) \\(", "$1(").replace("ARRAY", "INTEGER"));
+        return new RandomStatements(seed, grammar);
     }
 
     public Sample next() {
@@ -97,6 +135,9 @@ public final class RandomStatements {
         }
         List<Object> arguments = new ArrayList<>();
         words.replaceAll(word -> {
+            if (word.equals("PIPES")) {
+                return "||";
+            }
             Object argument = argument(word);
             return argument != null && arguments.add(argument) ? "?" : word;
         });
@@ -104,9 +145,9 @@ public final class RandomStatements {
     }
 
     private void expand(String word, List<String> words) {
-        if (GRAMMAR.containsKey(word)) {
+        if (grammar.containsKey(word)) {
             List<String> choices =
-                    List.of(GRAMMAR.get(word).replace("\n|", " |").split("\\|", -1));
+                    List.of(grammar.get(word).replace("\n|", " |").split("\\|", -1));
             // The first choice is the plain one. Most statements then have one oddity, which no other hides.
             String choice = random.nextInt(5) < 2 ? choices.get(0) : pick(choices);
             for (String part : choice.split(" ", -1)) {

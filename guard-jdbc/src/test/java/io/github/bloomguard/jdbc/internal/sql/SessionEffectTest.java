@@ -10,6 +10,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionEffectTest {
+    private final Syntax syntax = new CommonSyntax(name -> name);
+
     static Stream<String> none() {
         return """
 
@@ -158,25 +160,25 @@ class SessionEffectTest {
     @ParameterizedTest
     @MethodSource("none")
     void readingAndWritingRowsHasNoEffect(String sql) {
-        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.NONE);
+        assertThat(syntax.effectOf(sql)).isEqualTo(SessionEffect.NONE);
     }
 
     @ParameterizedTest
     @MethodSource("connection")
     void whatEndsWithItsTransactionAffectsTheConnection(String sql) {
-        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.CONNECTION);
+        assertThat(syntax.effectOf(sql)).isEqualTo(SessionEffect.CONNECTION);
     }
 
     @ParameterizedTest
     @MethodSource({"session", "calls"})
     void settingsCallsAndWhatIsUnknownAffectTheSession(String sql) {
-        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.SESSION);
+        assertThat(syntax.effectOf(sql)).isEqualTo(SessionEffect.SESSION);
     }
 
     @ParameterizedTest
     @MethodSource({"catalog", "hidden"})
     void changingOrDroppingAffectsTheCatalog(String sql) {
-        assertThat(EffectScan.of(sql)).isEqualTo(SessionEffect.CATALOG);
+        assertThat(syntax.effectOf(sql)).isEqualTo(SessionEffect.CATALOG);
     }
 
     @ParameterizedTest
@@ -184,7 +186,7 @@ class SessionEffectTest {
     void aLongTextIsReadToItsEndInLinearTime(String piece) {
         String sql = "select " + piece.repeat(300_000) + "; drop table t";
 
-        assertThat(assertTimeout(Duration.ofSeconds(10), () -> EffectScan.of(sql)))
+        assertThat(assertTimeout(Duration.ofSeconds(10), () -> syntax.effectOf(sql)))
                 .isEqualTo(SessionEffect.CATALOG);
     }
 }
