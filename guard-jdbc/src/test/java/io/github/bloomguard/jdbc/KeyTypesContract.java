@@ -2,6 +2,7 @@ package io.github.bloomguard.jdbc;
 
 import static io.github.bloomguard.Caller.OUTSIDE_TRANSACTION;
 import static io.github.bloomguard.jdbc.GuardAssertions.check;
+import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.Guard;
@@ -60,6 +61,29 @@ public abstract class KeyTypesContract {
 
     protected abstract TestDatabase createDatabase() throws Exception;
 
+    /** A type for text of a million characters. */
+    protected String longText() {
+        return "varchar(1000000)";
+    }
+
+    protected String bytes() {
+        return "bytea";
+    }
+
+    protected String uuid() {
+        return "uuid";
+    }
+
+    /** What an application binds to find a UUID. */
+    protected Object bound(UUID uuid) {
+        return uuid;
+    }
+
+    /** Whether the dialect may leave a value to the database, which it must if that may round, convert or reject it. */
+    protected boolean mayGoThrough(Object value) {
+        return false;
+    }
+
     @BeforeEach
     void open() throws Exception {
         database = createDatabase();
@@ -101,8 +125,8 @@ public abstract class KeyTypesContract {
 
     @Test
     void uuidsBinariesAndBooleans() throws Exception {
-        agrees("uuid", "k = ?", random -> new UUID(random.nextLong(-15, 15), random.nextLong(-15, 15)));
-        agrees("bytea", "k = ?", BYTES);
+        agrees(uuid(), "k = ?", random -> bound(new UUID(random.nextLong(-15, 15), random.nextLong(-15, 15))));
+        agrees(bytes(), "k = ?", BYTES);
         assertThat(compare("boolean", "k = ?", Random::nextBoolean)).containsOnly(Verdict.MAYBE_PRESENT);
     }
 
@@ -129,24 +153,28 @@ public abstract class KeyTypesContract {
         Guard numbers = TestDatabase.warm(instance, "t", "n");
         Guard texts = TestDatabase.warm(instance, "t", "s");
         Guard dates = TestDatabase.warm(instance, "t", "d");
-        assertThat(Stream.of(
-                                (1L << 32) + 5,
-                                BigInteger.ONE.shiftLeft(64).add(BigInteger.valueOf(5)),
-                                new BigDecimal("5." + "0".repeat(5_000) + "1"),
-                                new BigDecimal("5e8191"))
-                        .map(key -> check(numbers, key)))
-                .containsOnly(Verdict.ABSENT);
-        assertThat(Stream.of("a".repeat(8_192), "a\uD800", "").map(key -> check(texts, key)))
-                .containsOnly(Verdict.ABSENT);
-        assertThat(Stream.of(LocalDate.MAX, LocalDate.MIN, new java.sql.Date(Long.MIN_VALUE))
-                        .map(key -> check(dates, key)))
-                .containsOnly(Verdict.ABSENT);
+        assertAbsent(
+                numbers,
+                (1L << 32) + 5,
+                BigInteger.ONE.shiftLeft(64).add(BigInteger.valueOf(5)),
+                new BigDecimal("5." + "0".repeat(5_000) + "1"),
+                new BigDecimal("5e8191"));
+        assertAbsent(texts, "a".repeat(8_192), "a\uD800", "");
+        assertAbsent(dates, LocalDate.MAX, LocalDate.MIN, new java.sql.Date(Long.MIN_VALUE));
+    }
+
+    /** Installing the hooks of another guard on the table may make this one scan again. */
+    private void assertAbsent(Guard guard, Object... keys) {
+        for (Object key : keys) {
+            Verdict expected = mayGoThrough(key) ? Verdict.UNKNOWN_KEY : Verdict.ABSENT;
+            soon().untilAsserted(() -> assertThat(check(guard, key)).isEqualTo(expected));
+        }
     }
 
     @Test
     void aKeyOverTheLimitGoesThrough() throws Exception {
         database.execute(
-                "CREATE TABLE t (n int, s varchar(1000000), b bytea)",
+                "CREATE TABLE t (n int, s " + longText() + ", b " + bytes() + ")",
                 "INSERT INTO t (s) VALUES (repeat('a', 8192)), (repeat('a', 1000000))");
         JdbcGuards instance = database.instance();
         Guard texts = TestDatabase.warm(instance, "t", "s");
@@ -222,7 +250,7 @@ public abstract class KeyTypesContract {
                                 .isNotEqualTo(Verdict.ABSENT);
                     }
                     // A stalled machine may make a sync late.
-                    if (verdict != Verdict.NO_SYNC) {
+                    if (verdict != Verdict.NO_SYNC && !(verdict == Verdict.UNKNOWN_KEY && mayGoThrough(value))) {
                         verdicts.add(verdict);
                     }
                 }

@@ -38,10 +38,15 @@ public abstract class UpkeepContract {
     /** A table of the integers from one bound to the other, both included. */
     protected abstract String range(long first, long last);
 
+    /** A type of text in which letter case and trailing spaces count. */
+    protected String exactText() {
+        return "varchar(20)";
+    }
+
     @BeforeEach
     void open() throws Exception {
         database = createDatabase();
-        database.execute("CREATE TABLE item (id bigint PRIMARY KEY, name varchar(20))");
+        database.execute("CREATE TABLE item (id bigint PRIMARY KEY, name " + exactText() + ")");
         instance = database.internals();
     }
 

@@ -15,4 +15,9 @@ public interface Catalog {
 
     /** Returns a table's columns. It refuses a table whose rows the hooks or the scan could miss. */
     List<Column> columns(Connection connection, TableName table) throws SQLException;
+
+    /** Tells whether a column's name in quotes means only the column that has it in that letter case. */
+    default boolean quotesFixCaseOfColumns() {
+        return true;
+    }
 }

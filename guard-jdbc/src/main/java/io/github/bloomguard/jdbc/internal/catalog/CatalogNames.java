@@ -57,8 +57,11 @@ final class CatalogNames {
 
     Column column(TableName table, List<Column> columns, String written) throws SQLException {
         List<Identifier> parts = Identifier.parse(written, connection.getMetaData());
+        Identifier name = catalog.quotesFixCaseOfColumns()
+                ? parts.get(0)
+                : new Identifier(parts.get(0).text(), false);
         List<String> names = columns.stream().map(Column::name).toList();
-        String found = parts.size() == 1 ? parts.get(0).pick(names) : null;
+        String found = parts.size() == 1 ? name.pick(names) : null;
         if (found == null) {
             throw new GuardException("Table " + table + " has no column '" + written + "'. Name one of " + names + ".");
         }

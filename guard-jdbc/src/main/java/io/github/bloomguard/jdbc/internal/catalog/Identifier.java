@@ -15,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  * One name as a user wrote it. It never reaches SQL: it only picks among the names in the catalog.
  *
  * @param text the name without its quotes, or if it had none, in the letter case that the database gives such names
+ * @param quoted whether quotes fix its letter case, as they do not under MySQL's {@code lower_case_table_names}
  */
 record Identifier(String text, boolean quoted) {
     private static final int MAX_LENGTH = 1_000;
 
     /** In double quotes, in JPA's backticks or brackets, or bare; then a dot with more to come, or the end. */
     private static final Pattern PART = Pattern.compile(
-            "\\s*+(?:\"((?:[^\"]++|\"\")++)\"|`([^`]++)`|\\[([^]]++)]|([^\\s.\"`\\[]++))\\s*+(?:\\.(?!\\z)|\\z)");
+            "\\s*+(?:\"((?:[^\"]++|\"\")++)\"|`((?:[^`]++|``)++)`|\\[([^]]++)]|([^\\s.\"`\\[]++))\\s*+(?:\\.(?!\\z)|\\z)");
 
     /** Splits a name such as {@code shop."Order"} at its dots. */
     static List<Identifier> parse(String written, DatabaseMetaData database) throws SQLException {
@@ -46,9 +47,10 @@ record Identifier(String text, boolean quoted) {
     private static Identifier of(Matcher part, DatabaseMetaData database) throws SQLException {
         String bare = part.group(4);
         if (bare == null) {
-            String quoted = part.group(1);
-            return new Identifier(
-                    quoted != null ? quoted.replace("\"\"", "\"") : part.group(part.group(2) != null ? 2 : 3), true);
+            String text = part.group(1) != null
+                    ? part.group(1).replace("\"\"", "\"")
+                    : part.group(2) != null ? part.group(2).replace("``", "`") : part.group(3);
+            return new Identifier(text, database.supportsMixedCaseQuotedIdentifiers());
         }
         if (database.storesUpperCaseIdentifiers()) {
             return new Identifier(bare.toUpperCase(Locale.ROOT), false);

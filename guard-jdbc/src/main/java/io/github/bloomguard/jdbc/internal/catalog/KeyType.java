@@ -11,11 +11,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the values of a column compare. Values that the database calls equal get the same canonical form, and a value
- * that no row could hold gets one too, so that it is found absent like any other.
+ * The equalities that need nothing from the database. A value that no row could hold gets a canonical form too, so that it
+ * is found absent like any other.
  */
 @SuppressWarnings("ImmutableEnumChecker")
-public enum KeyType {
+public enum KeyType implements Equality {
     /** Integers of any width, and {@code numeric}. */
     NUMBER(Numbers::canonical, Long.class, Integer.class, Short.class, Byte.class, BigDecimal.class, BigInteger.class),
 
@@ -49,18 +49,23 @@ public enum KeyType {
         this.javaTypes = List.of(javaTypes);
     }
 
-    /** Returns the canonical form, or null if the value is of a type whose comparison is not modelled. */
-    @Nullable
-    Object canonical(Object value) {
+    @Override
+    public @Nullable Object canonical(Object value) {
         return canonical.apply(value);
     }
 
-    KeyType ignoringCase() {
+    @Override
+    public KeyType ignoringCase() {
         return this == TEXT || this == PADDED_TEXT ? FOLDED_TEXT : this;
     }
 
-    /** Tells whether a value declared with this class, which is not primitive, could have a canonical form. */
-    boolean accepts(Class<?> declared) {
+    @Override
+    public boolean ignoresCase() {
+        return this == FOLDED_TEXT;
+    }
+
+    @Override
+    public boolean accepts(Class<?> declared) {
         return javaTypes.stream().anyMatch(declared::isAssignableFrom);
     }
 }

@@ -3,6 +3,7 @@ package io.github.bloomguard.jdbc.internal.catalog;
 import io.github.bloomguard.GuardException;
 import java.lang.invoke.MethodType;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableKey {
     private final TableName table;
     private final List<Column> columns;
-    private final KeyType[] types;
+    private final Equality[] types;
     private final boolean onSearchPath;
 
-    private TableKey(TableName table, List<Column> columns, KeyType[] types, boolean onSearchPath) {
+    private TableKey(TableName table, List<Column> columns, Equality[] types, boolean onSearchPath) {
         this.table = table;
         this.columns = List.copyOf(columns);
         this.types = types;
@@ -51,20 +52,27 @@ public final class TableKey {
             }
             chosen.add(column);
         }
-        return new TableKey(
-                found,
-                chosen,
-                chosen.stream().map(column -> typeOf(found, column)).toArray(KeyType[]::new),
-                names.isOnSearchPath(found));
+        Equality[] types = chosen.stream().map(column -> typeOf(found, column)).toArray(Equality[]::new);
+        for (Equality type : types) {
+            type.prepare(connection);
+        }
+        return new TableKey(found, chosen, types, names.isOnSearchPath(found));
     }
 
-    private static KeyType typeOf(TableName table, Column column) {
-        KeyType type = column.type();
+    private static Equality typeOf(TableName table, Column column) {
+        requireNoRefusal(table, column);
+        Equality type = column.type();
         if (type == null) {
             throw new GuardException("Column " + table + '.' + column.name() + " is of type " + column.typeName()
                     + ", whose equality a guard cannot model. Guard a number, text, UUID, binary or date column.");
         }
         return type;
+    }
+
+    private static void requireNoRefusal(TableName table, Column column) {
+        if (column.refusal() != null) {
+            throw new GuardException("Column " + table + '.' + column.name() + ' ' + column.refusal());
+        }
     }
 
     /**
@@ -78,7 +86,7 @@ public final class TableKey {
         if (part < 0) {
             throw new IllegalArgumentException(column + " is not a column of " + this);
         }
-        KeyType[] looser = types.clone();
+        Equality[] looser = types.clone();
         looser[part] = types[part].ignoringCase();
         return new TableKey(table, columns, looser, onSearchPath);
     }
@@ -104,9 +112,14 @@ public final class TableKey {
         return columns.stream().map(Column::name).toList();
     }
 
+    /** Returns the number of columns. */
+    public int size() {
+        return types.length;
+    }
+
     /** Tells whether a column's canonical form is blind to letter case, and so to {@code lower} and {@code upper}. */
     public boolean ignoresCase(int part) {
-        return types[part] == KeyType.FOLDED_TEXT;
+        return types[part].ignoresCase();
     }
 
     /**
@@ -128,7 +141,8 @@ public final class TableKey {
                     .findFirst()
                     .orElseThrow(() -> new GuardException("Table " + table + " no longer has column " + column.name()
                             + ". Restore it, or change the guard and restart."));
-            if (now.type() != column.type()) {
+            requireNoRefusal(table, now);
+            if (!Objects.equals(now.type(), column.type())) {
                 throw new GuardException("Column " + table + '.' + column.name() + " has changed from "
                         + column.typeName() + " to " + now.typeName() + ". Restart the application.");
             }
@@ -138,7 +152,7 @@ public final class TableKey {
     /** Names the way in which values become canonical keys. Bits that are stored are of use under the same one only. */
     public String encoding() {
         // Folding follows the JVM's version of Unicode.
-        boolean folds = List.of(types).contains(KeyType.FOLDED_TEXT);
+        boolean folds = Arrays.stream(types).anyMatch(Equality::ignoresCase);
         return "keys 1 " + Arrays.toString(types)
                 + (folds ? " Java " + Runtime.version().feature() : "") + ' '
                 + columns().stream()
@@ -149,7 +163,10 @@ public final class TableKey {
     /** Tells whether a unique index covers exactly these columns. */
     public boolean isUnique(Connection connection) throws SQLException {
         Map<String, Set<String>> indexes = new HashMap<>();
-        try (ResultSet parts = connection.getMetaData().getIndexInfo(null, schema(), table(), true, true)) {
+        DatabaseMetaData database = connection.getMetaData();
+        // The drivers of MySQL call a database a catalog, unless they are told to call it a schema.
+        String catalog = database.supportsSchemasInTableDefinitions() ? null : schema();
+        try (ResultSet parts = database.getIndexInfo(catalog, schema(), table(), true, true)) {
             while (parts.next()) {
                 indexes.computeIfAbsent(parts.getString("INDEX_NAME"), index -> new HashSet<>())
                         .add(parts.getString("COLUMN_NAME"));
@@ -163,7 +180,9 @@ public final class TableKey {
         if (types.length == 1) {
             return types[0].canonical(value);
         }
-        return value instanceof List<?> parts && parts.size() == types.length ? join(parts::get) : null;
+        return value instanceof List<?> parts && parts.size() == types.length
+                ? join(part -> part(part, parts.get(part)))
+                : null;
     }
 
     /**
@@ -172,7 +191,7 @@ public final class TableKey {
      * @throws GuardException if a value is not of its column's type, so that the key would be lost
      */
     public @Nullable Object canonicalOfRow(IntFunction<@Nullable Object> values) {
-        Object key = types.length == 1 ? part(0, values.apply(0)) : join(values);
+        Object key = ofCanonicalParts(part -> part(part, values.apply(part)));
         if (key != null) {
             return key;
         }
@@ -184,7 +203,12 @@ public final class TableKey {
         throw new GuardException("A key of " + this + " is not of its column's type.");
     }
 
-    public KeyType type(int part) {
+    /** Returns the canonical key whose parts have these canonical forms, or null if one has none. */
+    public @Nullable Object ofCanonicalParts(IntFunction<@Nullable Object> forms) {
+        return types.length == 1 ? forms.apply(0) : join(forms);
+    }
+
+    public Equality type(int part) {
         return types[part];
     }
 
@@ -193,10 +217,10 @@ public final class TableKey {
     }
 
     /** Each part carries its length, so that ("ab", "c") is not ("a", "bc"). */
-    private @Nullable String join(IntFunction<@Nullable Object> values) {
+    private @Nullable String join(IntFunction<@Nullable Object> forms) {
         StringBuilder key = new StringBuilder();
         for (int part = 0; part < types.length; part++) {
-            Object canonical = part(part, values.apply(part));
+            Object canonical = forms.apply(part);
             if (canonical == null) {
                 return null;
             }

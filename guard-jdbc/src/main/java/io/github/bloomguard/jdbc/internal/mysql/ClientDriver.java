@@ -5,6 +5,7 @@ import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 
 /** What the two drivers each do in a way of their own. Either can reach either server. */
 interface ClientDriver {
@@ -36,8 +37,8 @@ interface ClientDriver {
     /** Prepares a statement at the server, whatever the driver's settings. */
     PreparedStatement prepareAtServer(Connection physical, String sql) throws SQLException;
 
-    /** The fetch size at which a result is streamed. */
-    int streamingFetchSize();
+    /** Creates a statement that streams its result, and leaves the session's {@code net_write_timeout} as it is. */
+    Statement streaming(Connection connection) throws SQLException;
 
     /** Opens another connection with the address, user and settings of one that may have been closed. */
     Connection loginLike(Connection physical) throws SQLException;

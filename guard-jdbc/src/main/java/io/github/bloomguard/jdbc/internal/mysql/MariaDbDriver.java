@@ -45,8 +45,10 @@ final class MariaDbDriver implements ClientDriver {
     }
 
     @Override
-    public int streamingFetchSize() {
-        return FETCH_SIZE;
+    public Statement streaming(Connection connection) throws SQLException {
+        Statement statement = connection.createStatement();
+        statement.setFetchSize(FETCH_SIZE);
+        return statement;
     }
 
     @Override

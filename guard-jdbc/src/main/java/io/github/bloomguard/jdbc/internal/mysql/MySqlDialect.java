@@ -75,6 +75,11 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
+    public boolean quotesFixCaseOfColumns() {
+        return catalog.quotesFixCaseOfColumns();
+    }
+
+    @Override
     public Connection physical(Connection pooled) throws SQLException {
         return driver.physical(pooled);
     }

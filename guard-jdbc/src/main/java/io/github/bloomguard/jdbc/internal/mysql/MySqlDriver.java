@@ -1,11 +1,13 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
+import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.github.bloomguard.jdbc.internal.dialect.ResultHabits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Properties;
 
 /** MySQL Connector/J. */
@@ -37,8 +39,15 @@ final class MySqlDriver implements ClientDriver {
     }
 
     @Override
-    public int streamingFetchSize() {
-        return Integer.MIN_VALUE;
+    public Statement streaming(Connection connection) throws SQLException {
+        // The driver would raise the time-out to ten minutes.
+        physical(connection)
+                .getPropertySet()
+                .getIntegerProperty(PropertyKey.netTimeoutForStreamingResults)
+                .setValue(0);
+        Statement statement = connection.createStatement();
+        statement.setFetchSize(Integer.MIN_VALUE);
+        return statement;
     }
 
     @Override

@@ -20,7 +20,7 @@ final class TextValues {
     static @Nullable Object canonical(TableKey key, @Nullable String[] texts) {
         return key.canonicalOfRow(part -> {
             String text = texts[part];
-            return text == null ? null : parse(key.type(part), text);
+            return text == null ? null : parse((KeyType) key.type(part), text);
         });
     }
 

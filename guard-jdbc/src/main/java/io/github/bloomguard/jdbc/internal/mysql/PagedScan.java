@@ -1,0 +1,112 @@
+package io.github.bloomguard.jdbc.internal.mysql;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One scan along an index, in short statements. The table is not locked between them, nor while keys are handed on. Rows that
+ * repeat a page's last key may be skipped.
+ */
+final class PagedScan {
+    /** The values of one page, which bounds its memory: a form has {@link ColumnType#MAX_BYTES} at most. */
+    static final int PAGE_VALUES = 16_384;
+
+    private static final int TIMEOUT_MS = 1_500;
+    private static final int MAX_TIMEOUTS = 10;
+
+    /** A wait for a lock, and the time limits of MariaDB and MySQL. */
+    private static final Set<Integer> TIMED_OUT = Set.of(1205, 1969, 3024);
+
+    /** @param last the bytes of the last row's key, or null if no rows follow */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Page(List<Object> keys, byte @Nullable [][] last) {}
+
+    private final OwnSessions sessions;
+    private final StoredKeys stored;
+    private final KeyIndex index;
+    private final int maxRows;
+    private int rows;
+
+    /** Whether the server weighs the keys. That slows it down, so it starts only at a key that Java cannot weigh. */
+    private boolean weighing;
+
+    PagedScan(OwnSessions sessions, StoredKeys stored, KeyIndex index, int pageValues) {
+        this.sessions = sessions;
+        this.stored = stored;
+        this.index = index;
+        this.maxRows = Math.max(1, pageValues / stored.key().size());
+        this.rows = maxRows;
+    }
+
+    /** Returns false if it has stopped at a key that no page can begin after, such as the date 0000-00-00. */
+    boolean run(Consumer<Object> keys) throws SQLException {
+        String condition = index.notNull();
+        while (true) {
+            Page page = read(condition);
+            if (page.last() == null) {
+                page.keys().forEach(keys);
+                return true;
+            }
+            String after = index.after(stored, page.last());
+            if (after == null) {
+                return false;
+            }
+            page.keys().forEach(keys);
+            condition = index.notNull() + " AND " + after;
+            rows = Math.min(maxRows, rows + rows / 4 + 1);
+        }
+    }
+
+    private Page read(String condition) throws SQLException {
+        int timeouts = 0;
+        while (true) {
+            try {
+                Page page = sessions.<@Nullable Page>run(TIMEOUT_MS, connection -> read(connection, condition));
+                if (page != null) {
+                    return page;
+                }
+                weighing = true;
+            } catch (SQLException e) {
+                if (!TIMED_OUT.contains(e.getErrorCode()) || ++timeouts == MAX_TIMEOUTS) {
+                    throw e;
+                }
+                rows = Math.max(1, rows / 4);
+            }
+        }
+    }
+
+    /** Returns null if a key needs the server's weights, and they were not asked for. */
+    private @Nullable Page read(Connection connection, String condition) throws SQLException {
+        List<String> bytes = stored.bytesOfColumns();
+        String query = "SELECT " + String.join(", ", bytes) + (weighing ? ", " + stored.selectFromBytes(bytes) : "")
+                + " FROM " + Names.quote(stored.key().tableName()) + " FORCE INDEX (" + Names.quote(index.name())
+                + ") WHERE " + condition + " ORDER BY " + index.order() + " LIMIT " + rows;
+        try (Statement statement = sessions.driver().streaming(connection);
+                ResultSet row = statement.executeQuery(query)) {
+            List<Object> keys = new ArrayList<>();
+            byte[][] last = null;
+            int count = 0;
+            while (row.next()) {
+                last = stored.read(row, 1);
+                if (last == null) {
+                    throw new SQLException("The server gave NULL for a key of " + stored.key());
+                }
+                Object key = weighing ? stored.canonical(row, 1 + last.length) : stored.canonicalOfWhole(last);
+                if (key != null) {
+                    keys.add(key);
+                } else if (!weighing) {
+                    return null;
+                }
+                count++;
+            }
+            return new Page(keys, count < rows ? null : last);
+        }
+    }
+}
