@@ -56,11 +56,11 @@ BEGIN
       REPEAT
         SET @bloom_guard_tick = UUID_SHORT();
         SET @bloom_guard_sql = CONCAT(
-          'SELECT GROUP_CONCAT(due), MAX(IF(due <= ', @bloom_guard_tick, ', due, 0)),',
+          'SELECT GROUP_CONCAT(''('', due, '','', ahead, '')''), MAX(IF(due <= ', @bloom_guard_tick, ', due, 0)),',
           ' EXISTS (SELECT 1 FROM ', journal, ' WHERE due = 18446744073709551615)',
           ' INTO @bloom_guard_rows, @bloom_guard_mark, @bloom_guard_whole FROM (',
-          '(SELECT due, written FROM ', journal, ' WHERE due <= ', @bloom_guard_tick, ' ORDER BY due LIMIT 900) UNION ALL ',
-          '(SELECT due, written FROM ', journal, ' WHERE due > ', @bloom_guard_tick + (1 << 40),
+          '(SELECT due, ahead, written FROM ', journal, ' WHERE due <= ', @bloom_guard_tick, ' ORDER BY due LIMIT 900) UNION ALL ',
+          '(SELECT due, ahead, written FROM ', journal, ' WHERE due > ', @bloom_guard_tick + (1 << 40),
           ' AND due < 18446744073709551615 LIMIT 900)) old WHERE written + ', keep_seconds, ' <= UNIX_TIMESTAMP()');
         PREPARE bloom_guard_step FROM @bloom_guard_sql;
         EXECUTE bloom_guard_step;
@@ -76,7 +76,8 @@ BEGIN
           EXECUTE bloom_guard_step;
           COMMIT;
           SET @bloom_guard_sql = CONCAT(
-            'DELETE ', journal, ' FROM ', journal, ' FORCE INDEX (PRIMARY) WHERE due IN (', IFNULL(@bloom_guard_rows, 0), ')');
+            'DELETE ', journal, ' FROM ', journal, ' FORCE INDEX (PRIMARY) WHERE (due, ahead) IN (',
+            IFNULL(@bloom_guard_rows, '(0, 0)'), ')');
           PREPARE bloom_guard_step FROM @bloom_guard_sql;
           SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
           START TRANSACTION;

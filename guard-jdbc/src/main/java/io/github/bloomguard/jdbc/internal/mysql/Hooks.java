@@ -147,7 +147,7 @@ final class Hooks {
                             row -> new Trigger(
                                     row.getString(1),
                                     row.getString(2),
-                                    row.getString(3),
+                                    requireShown(row.getString(3), key),
                                     row.getString(4),
                                     row.getBoolean(5)))
                     .stream()
@@ -159,6 +159,14 @@ final class Hooks {
             }
             throw e;
         }
+    }
+
+    private static String requireShown(@Nullable String body, TableKey key) {
+        if (body == null) {
+            throw new GuardException("Procedure bloom_guard_triggers cannot see the triggers of " + key.tableName()
+                    + ". Grant TRIGGER to the user who created it.");
+        }
+        return body;
     }
 
     /** MySQL's IMPORT TABLESPACE trips no sync, but gives the table another id. */

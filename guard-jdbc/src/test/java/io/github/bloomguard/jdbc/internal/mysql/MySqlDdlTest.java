@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.Verdict;
+import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.servers.MySqlServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,7 +85,7 @@ class MySqlDdlTest extends ProductFixture {
         database.execute((COPY + "RENAME TABLE product TO former, next TO product").split(";"));
         assertThat(check(guard, "new")).isEqualTo(Verdict.NOT_READY);
         soon().untilAsserted(() -> assertThat(guard.status().reason()).contains("CREATE TRIGGER"));
-        install();
+        TestDatabase.warm(database.instance(), "product", "sku");
         assertNeverAbsent(guard, "new");
     }
 

@@ -86,8 +86,9 @@ class MySqlInstallTest extends ProductFixture {
         assertThatThrownBy(() -> ready(plain.instance()))
                 .isInstanceOf(GuardException.class)
                 .hasMessageContaining("TRIGGER");
-        database.execute("DROP FUNCTION bloom_guard_version");
-        install();
+        String user = Rows.one(plain.connect(), "SELECT CURRENT_USER()", row -> row.getString(1));
+        server.execute("GRANT TRIGGER, UPDATE, DELETE ON " + name() + ".* TO " + user.replace("@%", ""));
+        assertJournals(ready(plain.instance()), "new");
         assertThatThrownBy(() -> ready(passive(userWith("SELECT ON @.*"))))
                 .isInstanceOf(GuardException.class)
                 .hasMessageContaining("EXECUTE");

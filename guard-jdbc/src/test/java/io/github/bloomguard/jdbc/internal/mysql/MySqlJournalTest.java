@@ -109,9 +109,10 @@ class MySqlJournalTest extends ProductFixture {
     @Test
     void aLockedTableLetsItsLookupsThroughAndCostsNoScan() throws Exception {
         database.execute("CREATE TABLE event (id int)");
+        install();
         JdbcGuards instance = database.instance();
-        Guard guard = ready(instance);
         Guard events = warm(instance, "event", "id");
+        Guard guard = ready(instance);
         try (Connection locker = database.begin("LOCK TABLES product WRITE", INSERT)) {
             assertThat(check(guard, "unknown")).isEqualTo(Verdict.NO_SYNC);
             assertSoonAbsent(events, 1);
