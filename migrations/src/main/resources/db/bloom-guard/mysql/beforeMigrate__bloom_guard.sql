@@ -47,7 +47,7 @@ BEGIN
   DECLARE journals CURSOR FOR SELECT table_name FROM information_schema.tables
     WHERE table_schema = DATABASE() AND table_name REGEXP '^bloom_guard_journal_[0-9a-f]{12}$';
   DECLARE CONTINUE HANDLER FOR NOT FOUND SET journal = NULL;
-  SET SESSION group_concat_max_len = 100000;
+  SET SESSION group_concat_max_len = 200000;
   OPEN journals;
   FETCH journals INTO journal;
   WHILE journal IS NOT NULL DO
@@ -56,7 +56,8 @@ BEGIN
       REPEAT
         SET @bloom_guard_tick = UUID_SHORT();
         SET @bloom_guard_sql = CONCAT(
-          'SELECT GROUP_CONCAT(''('', due, '','', ahead, '')''), MAX(IF(due <= ', @bloom_guard_tick, ', due, 0)),',
+          'SELECT GROUP_CONCAT(''due = '', due, '' AND ahead = '', ahead SEPARATOR '' OR ''),',
+          ' MAX(IF(due <= ', @bloom_guard_tick, ', due, 0)),',
           ' EXISTS (SELECT 1 FROM ', journal, ' WHERE due = 18446744073709551615)',
           ' INTO @bloom_guard_rows, @bloom_guard_mark, @bloom_guard_whole FROM (',
           '(SELECT due, ahead, written FROM ', journal, ' WHERE due <= ', @bloom_guard_tick, ' ORDER BY due LIMIT 900) UNION ALL ',
@@ -75,9 +76,9 @@ BEGIN
           START TRANSACTION;
           EXECUTE bloom_guard_step;
           COMMIT;
+          -- Each row by its whole key, since a scan would wait for the rows of open writers.
           SET @bloom_guard_sql = CONCAT(
-            'DELETE ', journal, ' FROM ', journal, ' FORCE INDEX (PRIMARY) WHERE (due, ahead) IN (',
-            IFNULL(@bloom_guard_rows, '(0, 0)'), ')');
+            'DELETE ', journal, ' FROM ', journal, ' FORCE INDEX (PRIMARY) WHERE ', IFNULL(@bloom_guard_rows, 'false'));
           PREPARE bloom_guard_step FROM @bloom_guard_sql;
           SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
           START TRANSACTION;

@@ -8,6 +8,8 @@ import io.github.bloomguard.Guard;
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.WriteHooksContract;
 import io.github.bloomguard.servers.MySqlServer;
+import java.util.List;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -63,5 +65,20 @@ class MySqlHooksTest extends WriteHooksContract {
     @Override
     protected void aCascadedKeyIsFoundOrRefused() {
         assertThatThrownBy(this::guardOfACascadedKey).hasMessageContaining("CASCADE");
+    }
+
+    /** Columns here never differ by letter case alone. */
+    @Test
+    @Override
+    protected void quotedAndReservedNamesStayNames() throws Exception {
+        MySqlServer.shared().execute("CREATE DATABASE `my.shop`", "GRANT ALL ON `my.shop`.* TO " + MySqlServer.APP);
+        String table = "`my.shop`.`Order``\"%s'; --`";
+        database.execute(
+                "CREATE TABLE " + table + " (`select` int, `K%e``y` int)", "INSERT INTO " + table + " VALUES (1, 2)");
+        Guard guard =
+                TestDatabase.warm(database.instance(), "`my.shop`.\"Order`\"\"%s'; --\"", "SELECT", "\"K%e`y\"");
+        database.execute("INSERT INTO " + table + " VALUES (4, 5)");
+        assertNeverAbsent(guard, List.of(1, 2), List.of(4, 5));
+        assertSoonAbsent(guard, List.of(1, 5));
     }
 }
