@@ -244,7 +244,9 @@ public abstract class WriteHooksContract {
         reader.setAutoCommit(false);
         // Where SERIALIZABLE locks what it reads, a read of the product would hold up the delete.
         execute("CREATE TABLE other (id int)");
-        TestDatabase.execute(reader, isolation == Connection.TRANSACTION_SERIALIZABLE ? "SELECT * FROM other" : "SELECT * FROM product");
+        TestDatabase.execute(
+                reader,
+                isolation == Connection.TRANSACTION_SERIALIZABLE ? "SELECT * FROM other" : "SELECT * FROM product");
         execute("DELETE FROM product");
         guard.rebuild().get();
         assertThat(check(guard, "old")).isEqualTo(Verdict.ABSENT);

@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.mysql;
 
 import static io.github.bloomguard.jdbc.GuardAssertions.assertNeverAbsent;
+import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +10,6 @@ import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.WriteHooksContract;
 import io.github.bloomguard.servers.MySqlServer;
 import java.util.List;
-import static io.github.bloomguard.jdbc.GuardAssertions.assertSoonAbsent;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -75,8 +75,7 @@ class MySqlHooksTest extends WriteHooksContract {
         String table = "`my.shop`.`Order``\"%s'; --`";
         database.execute(
                 "CREATE TABLE " + table + " (`select` int, `K%e``y` int)", "INSERT INTO " + table + " VALUES (1, 2)");
-        Guard guard =
-                TestDatabase.warm(database.instance(), "`my.shop`.\"Order`\"\"%s'; --\"", "SELECT", "\"K%e`y\"");
+        Guard guard = TestDatabase.warm(database.instance(), "`my.shop`.\"Order`\"\"%s'; --\"", "SELECT", "\"K%e`y\"");
         database.execute("INSERT INTO " + table + " VALUES (4, 5)");
         assertNeverAbsent(guard, List.of(1, 2), List.of(4, 5));
         assertSoonAbsent(guard, List.of(1, 5));

@@ -1,11 +1,12 @@
 package io.github.bloomguard.jdbc.internal.postgres;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.WriteHooksContract;
 import io.github.bloomguard.servers.PostgresServer;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class PostgresHooksTest extends WriteHooksContract {
 
@@ -29,6 +30,4 @@ class PostgresHooksTest extends WriteHooksContract {
                         .encoding())
                 .isEqualTo("keys 1 [NUMBER, TEXT] \"a\"\"b\", \"C\"");
     }
-
-
 }
