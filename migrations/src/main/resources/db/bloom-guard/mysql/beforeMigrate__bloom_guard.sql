@@ -56,7 +56,7 @@ BEGIN
       REPEAT
         SET @bloom_guard_tick = UUID_SHORT();
         SET @bloom_guard_sql = CONCAT(
-          'SELECT GROUP_CONCAT(''due = '', due, '' AND ahead = '', ahead SEPARATOR '' OR ''),',
+          'SELECT GROUP_CONCAT(''["'', due, ''","'', ahead, ''"]''),',
           ' MAX(IF(due <= ', @bloom_guard_tick, ', due, 0)),',
           ' EXISTS (SELECT 1 FROM ', journal, ' WHERE due = 18446744073709551615)',
           ' INTO @bloom_guard_rows, @bloom_guard_mark, @bloom_guard_whole FROM (',
@@ -78,7 +78,9 @@ BEGIN
           COMMIT;
           -- Each row by its whole key, since a scan would wait for the rows of open writers.
           SET @bloom_guard_sql = CONCAT(
-            'DELETE ', journal, ' FROM ', journal, ' FORCE INDEX (PRIMARY) WHERE ', IFNULL(@bloom_guard_rows, 'false'));
+            'DELETE j FROM JSON_TABLE(''[', IFNULL(@bloom_guard_rows, ''), ']'', ''$[*]'' COLUMNS (due bigint unsigned PATH ''$[0]'',',
+            ' ahead bigint unsigned PATH ''$[1]'')) old STRAIGHT_JOIN ', journal,
+            ' j FORCE INDEX (PRIMARY) ON j.due = old.due AND j.ahead = old.ahead');
           PREPARE bloom_guard_step FROM @bloom_guard_sql;
           SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
           START TRANSACTION;
