@@ -19,6 +19,7 @@ import io.github.bloomguard.servers.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -31,6 +32,7 @@ final class Application {
     final JdbcGuards guards;
     final FilterGuard guard;
     final DataSource dataSource;
+    private final List<Guard> all = new ArrayList<>();
     private final AtomicInteger borrows = new AtomicInteger();
 
     Application(TestDatabase owner, HikariDataSource pool) throws InterruptedException {
@@ -53,7 +55,15 @@ final class Application {
     Guard guard(KeyColumns key) throws InterruptedException {
         Guard started = guards.guard(key.toString(), key, GuardSettings.DEFAULTS.withFalsePositiveRate(1e-9));
         assertThat(started.awaitReady(Duration.ofSeconds(30))).isTrue();
+        all.add(started);
         return started;
+    }
+
+    /** On MySQL, installing hooks makes the earlier guards doubt their own. */
+    void rebuildAll() {
+        for (Guard each : all) {
+            soon().ignoreExceptions().untilAsserted(() -> each.rebuild().get());
+        }
     }
 
     Connection connect() throws SQLException {

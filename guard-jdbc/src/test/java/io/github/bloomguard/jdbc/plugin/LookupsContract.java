@@ -140,7 +140,8 @@ abstract class LookupsContract extends PluginFixture {
                 answeredTexts += answered > before ? 1 : 0;
             }
         }
-        assertThat(answeredTexts).as("texts that were answered").isGreaterThan(CASES / 12);
+        // Fewer of the texts are valid on MySQL.
+        assertThat(answeredTexts).as("texts that were answered").isGreaterThan(CASES / (onMySql() ? 40 : 12));
     }
 
     private static Object otherKey(Object value, Random random) {
@@ -214,7 +215,8 @@ abstract class LookupsContract extends PluginFixture {
         for (String label : List.of("green", "green", "blue", "red")) {
             assertSame(sql, List.of(label(label)));
         }
-        assertThat(answered).isOne();
+        // MySQL rejects no label, so the second one is answered too.
+        assertThat(answered).isEqualTo(onMySql() ? 2 : 1);
     }
 
     /** Binds text so that it can be compared with an enum. */
@@ -348,6 +350,9 @@ abstract class LookupsContract extends PluginFixture {
     void parse(List<String> texts) throws SQLException {
         for (String sql : texts) {
             outcome(() -> query(application.dataSource, sql));
+        }
+        if (onMySql()) {
+            application.rebuildAll();
         }
         application.awaitParser();
     }

@@ -79,6 +79,22 @@ class MySqlLookupsTest extends LookupsContract {
     }
 
     @Test
+    void textThatAnotherGuardsColumnCannotHoldFailsAsItDoesUnguarded() throws Exception {
+        database.execute("CREATE TABLE legacy (id int, name varchar(9) CHARACTER SET latin1)");
+        connect("");
+        application.guard(key("legacy", "id"));
+        application.guard(key("legacy", "name"));
+        String sql = "SELECT 1 FROM legacy WHERE id = 7 AND name = ?";
+        parse(List.of(sql));
+        for (String name : List.of("Ann", "Bob")) {
+            assertSame(sql, List.of(Argument.of(name)));
+        }
+        assertThat(answered).isOne();
+
+        assertThat(assertSame(sql, List.of(Argument.of("中")))).startsWith("SQLState");
+    }
+
+    @Test
     void aTableWhoseNameDiffersInCaseIsAnotherTable() throws Exception {
         database.execute("CREATE TABLE PRODUCT AS SELECT * FROM " + otherSchema() + ".product");
         connect("");

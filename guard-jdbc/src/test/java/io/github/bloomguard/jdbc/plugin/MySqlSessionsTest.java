@@ -6,13 +6,18 @@ import static io.github.bloomguard.jdbc.plugin.Queries.find;
 import static io.github.bloomguard.jdbc.plugin.Queries.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.jdbc.TestDatabase;
+import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
+import io.github.bloomguard.jdbc.internal.mysql.MySqlDialect;
 import io.github.bloomguard.jdbc.internal.plugin.JdbcPlugin;
 import io.github.bloomguard.servers.MySqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -107,9 +112,43 @@ class MySqlSessionsTest extends SessionsContract {
         }
     }
 
+    /** Such a user may not see how the real table is defined. */
+    @Test
+    void aTemporaryTableIsSeenByAUserWithRightsOnColumnsAlone() throws Exception {
+        String user = "reader" + ownSchema();
+        MySqlServer.shared()
+                .execute(
+                        "CREATE USER " + user,
+                        "GRANT SELECT (sku, qty) ON " + ownSchema() + ".product TO " + user,
+                        "GRANT CREATE TEMPORARY TABLES ON " + ownSchema() + ".* TO " + user);
+        Connection reader = scope.closeLater(
+                        new TestDatabase(MySqlServer.shared().url(ownSchema(), user)))
+                .connect();
+        List<TableName> guarded = List.of(new TableName(ownSchema(), "product"));
+        HikariDataSource pool = pool(settings -> {});
+        try (Connection borrowed = pool.getConnection();
+                Dialect dialect = MySqlDialect.open(pool, borrowed, false)) {
+            assertThat(dialect.sessionOf(reader, guarded).temporaryTables()).isEmpty();
+            execute(reader, "CREATE TEMPORARY TABLE product (sku int)");
+            assertThat(dialect.sessionOf(reader, guarded).temporaryTables()).containsExactly("product");
+        }
+    }
+
+    @Test
+    void readingASessionDoesNotWaitForALockedTable() throws Exception {
+        Application application = start();
+        execute(scope.connect(), "LOCK TABLES product WRITE");
+        try (Connection connection = application.connect()) {
+            execute(connection, "SET lock_wait_timeout = 1");
+        }
+        try (Connection connection = application.connect()) {
+            assertThat(application.guards.transactionOf(connection)).isEqualTo(Transaction.NONE);
+        }
+    }
+
     Stream<String> obstacles() {
         return Stream.of(
-                "SET NAMES latin1",
+                "SET NAMES utf8mb3",
                 "SET sql_mode = '" + (MySqlServer.isMariaDb() ? "ORACLE" : "PAD_CHAR_TO_FULL_LENGTH") + "'",
                 "SET completion_type = CHAIN");
     }

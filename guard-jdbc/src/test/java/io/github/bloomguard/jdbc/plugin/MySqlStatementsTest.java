@@ -40,9 +40,10 @@ class MySqlStatementsTest extends StatementsContract {
         return "scan blob, words text";
     }
 
+    /** Connector/J gives an error of its own, unless the server's overtakes it. */
     @Override
-    String stopped() {
-        return database.url().startsWith("jdbc:mysql:") ? "SQLState null" : "SQLState 70100";
+    List<String> stopped() {
+        return List.of("SQLState 70100", "SQLState null");
     }
 
     @BeforeAll

@@ -50,9 +50,9 @@ abstract class StatementsContract extends ComparingFixture {
         return "upper";
     }
 
-    /** The outcome of a query that is cancelled or times out. */
-    String stopped() {
-        return "SQLState 57014";
+    /** The outcomes of a query that is cancelled or times out. */
+    List<String> stopped() {
+        return List.of("SQLState 57014");
     }
 
     @Test
@@ -295,7 +295,7 @@ abstract class StatementsContract extends ComparingFixture {
         try (Connection connection = start().connect();
                 Statement statement = connection.createStatement()) {
             statement.setQueryTimeout(1);
-            assertThat(outcome(() -> statement.executeQuery(endlessQuery()))).isEqualTo(stopped());
+            assertThat(outcome(() -> statement.executeQuery(endlessQuery()))).isIn(stopped());
         }
     }
 
@@ -308,7 +308,7 @@ abstract class StatementsContract extends ComparingFixture {
             new Thread(running).start();
             awaitEndlessQuery();
             statement.cancel();
-            assertThat(running.get()).isEqualTo(stopped());
+            assertThat(running.get()).isIn(stopped());
         });
     }
 

@@ -81,15 +81,14 @@ final class MySqlSessions implements Sessions {
             }
         }
         int isolation = physical.getTransactionIsolation();
+        String prefix = server.isMariaDb() && server.release() < 1101 ? "@@tx_" : "@@transaction_";
         // The limit overrides sql_select_limit.
         String query = "SELECT DATABASE() AS db, CURRENT_USER() AS account, CURRENT_ROLE() AS roles,"
                 + " @@sql_mode AS mode, @@character_set_client AS client, @@character_set_connection AS literals,"
                 + " @@character_set_results AS results, HEX('" + SAMPLE + "') AS sample, @@autocommit AS commits,"
                 + " @@completion_type AS completion, @@sql_select_limit = 0 AS no_rows, "
-                + (server.isMariaDb()
-                        ? "@@tx_isolation AS level, @@tx_read_only AS reads_only, @@system_versioning_asof AS moment"
-                        : "@@transaction_isolation AS level, @@transaction_read_only AS reads_only, 'DEFAULT' AS moment")
-                + " LIMIT 1";
+                + prefix + "isolation AS level, " + prefix + "read_only AS reads_only, "
+                + (server.isMariaDb() ? "@@system_versioning_asof" : "'DEFAULT'") + " AS moment LIMIT 1";
         return Rows.one(physical, query, row -> {
             List<Object> settings = new ArrayList<>();
             for (String label : List.of("db", "account", "roles", "mode", "results", "level", "no_rows")) {

@@ -95,7 +95,10 @@ final class GuardedLookup {
     /** Judges the keys of each guard until one finds them all absent, and counts the verdicts. */
     Decision decide(Session session, Parameters parameters, CallingThread thread) {
         List<Report> reports = new ArrayList<>(1);
-        boolean understood = !contradicted && parameters.areUnderstood(lookup);
+        // Each guard judges its own key, but one may answer before another has been asked.
+        boolean understood = !contradicted
+                && parameters.areUnderstood(lookup)
+                && (keyTerms.size() == 1 || keyTerms.stream().noneMatch(terms -> terms.mayBeRejected(parameters)));
         ResultShape shape = understood ? shapes.find(parameters) : null;
         for (KeyTerms terms : keyTerms) {
             GuardedKey guard = terms.guard();

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,21 @@ record KeyTerms(
             keys = combine(keys, values);
         }
         return Collections.unmodifiableList(keys);
+    }
+
+    /** Whether a value has its column's type and yet is not modelled, as text that the column's character set lacks. */
+    boolean mayBeRejected(Parameters parameters) {
+        TableKey key = guard.key();
+        for (int part = 0; part < terms.size(); part++) {
+            for (Object value : Objects.requireNonNullElse(valuesOf(terms.get(part), parameters), List.of())) {
+                if (value != Parameters.UNKNOWN
+                        && key.isComparable(part, value.getClass())
+                        && key.type(part).canonical(value) == null) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static List<List<Object>> combine(List<List<Object>> keys, List<Object> values) {

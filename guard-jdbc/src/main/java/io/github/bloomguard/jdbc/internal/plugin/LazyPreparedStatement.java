@@ -54,6 +54,10 @@ final class LazyPreparedStatement extends LazyStatement<PreparedStatement> imple
             throws SQLException {
         StatementPlan plan = session.pool().plans().of(sql);
         LazyPreparedStatement statement = new LazyPreparedStatement(connection, session, plan, factory, answerable);
+        if (plan.looksBack() && !session.isClosed()) {
+            // Preparing it at the server is part of what it looks back on.
+            session.followedBy(true);
+        }
         if (!answerable || !plan.isValidLookup() || session.isClosed()) {
             statement.real();
         } else {

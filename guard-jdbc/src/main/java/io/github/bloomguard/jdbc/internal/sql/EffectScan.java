@@ -156,7 +156,7 @@ final class EffectScan {
     /** Whether the name before a parenthesis is a keyword, a type, or a table or alias with a list of columns. */
     private boolean isNoCall() {
         return switch (beforeName) {
-            case "into", "insert", "as", "::", ")" -> true;
+            case "into", "insert", "replace", "as", "::", ")" -> true;
             case "with", "recursive", "," ->
                 level.namesQueries || functions.keywords().contains(previous);
             default ->

@@ -120,6 +120,7 @@ class MySqlSyntaxTest {
                 NONE insert into t (a) values (?) as new(x) on duplicate key update a = x
                 NONE insert ignore into s.t (a) value (uuid())
                 NONE insert t (a) values (?)
+                NONE replace t (a) values (?)
                 NONE replace into t (a) select last_insert_id()
                 NONE update t set a = date_format(now(6), '%Y'), b = if(c, default(b), 1) where (k = ?) limit 1
                 NONE delete t from t join u using (a) where a = convert(?, char(9)) # f()
