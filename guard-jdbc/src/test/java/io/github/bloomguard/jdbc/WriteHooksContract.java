@@ -173,7 +173,9 @@ public abstract class WriteHooksContract {
             }
         }
         // A database may let a character through that it cannot compare.
-        Object[] known = Stream.of(keys).filter(key -> check(guard, key) != Verdict.UNKNOWN_KEY).toArray();
+        Object[] known = Stream.of(keys)
+                .filter(key -> check(guard, key) != Verdict.UNKNOWN_KEY)
+                .toArray();
         assertThat(known).hasSizeGreaterThanOrEqualTo(keys.length - 2);
         assertNeverAbsent(guard, known);
         guard.rebuild().get();

@@ -98,7 +98,7 @@ public final class GuardedDatabase implements AutoCloseable {
      * @throws GuardException if the database computes a column of the key
      */
     public ApplicationFeed applicationFeed(TableKey key, Writers writers) {
-        return inCatalog(connection -> new ApplicationFeed(connection, key, writers::await));
+        return inCatalog(connection -> new ApplicationFeed(connection, key, dialect.coercesValues(), writers::await));
     }
 
     /** Starts a guard on the application's own hooks. It only reads from the database. */

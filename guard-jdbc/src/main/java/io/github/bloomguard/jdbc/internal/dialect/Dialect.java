@@ -64,6 +64,11 @@ public interface Dialect extends Catalog, AutoCloseable {
         return ResultHabits.STANDARD;
     }
 
+    /** Tells whether a write may store the nearest value that fits its column, where other databases fail. */
+    default boolean coercesValues() {
+        return false;
+    }
+
     /** Tells whether a feed installs the hooks that it finds missing. */
     boolean installsHooks();
 

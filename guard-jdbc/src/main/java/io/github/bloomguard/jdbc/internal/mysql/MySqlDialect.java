@@ -127,6 +127,11 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
+    public boolean coercesValues() {
+        return true;
+    }
+
+    @Override
     public boolean installsHooks() {
         return journals.installs();
     }

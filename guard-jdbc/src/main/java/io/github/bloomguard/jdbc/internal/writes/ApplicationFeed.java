@@ -9,9 +9,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The write hooks of a key whose writers all report to this JVM, each through a {@code Writer}. */
@@ -34,9 +34,11 @@ public final class ApplicationFeed implements ChangeFeed {
     private volatile @Nullable Listener listener;
     private volatile boolean closed;
 
-    public ApplicationFeed(Connection connection, TableKey key, EarlierWriters writers) throws SQLException {
+    /** {@code coerces} tells whether the database may change a value that does not fit its column, instead of failing. */
+    public ApplicationFeed(Connection connection, TableKey key, boolean coerces, EarlierWriters writers)
+            throws SQLException {
         this.key = key;
-        this.columns = StoredColumn.allOf(connection, key);
+        this.columns = StoredColumn.allOf(connection, key, coerces);
         this.writers = writers;
     }
 
@@ -47,6 +49,11 @@ public final class ApplicationFeed implements ChangeFeed {
     /** Tells whether a default, an identity or a trigger may fill this column of the key when an insert does not. */
     public boolean mayBeFilled(int part) {
         return columns.get(part).mayBeFilled();
+    }
+
+    /** Tells whether an insert that gives this value to a column of the key gets a generated one, as 0 does on MySQL. */
+    public boolean generatesFor(int part, @Nullable Object value) {
+        return columns.get(part).generatesFor(value);
     }
 
     @Override
@@ -82,12 +89,13 @@ public final class ApplicationFeed implements ChangeFeed {
         if (values.size() != columns.size()) {
             return false;
         }
-        if (values.stream().anyMatch(Objects::isNull)) {
+        if (IntStream.range(0, columns.size())
+                .anyMatch(part -> values.get(part) == null && columns.get(part).keepsNull())) {
             return true;
         }
         List<Object> stored = new ArrayList<>();
         for (int part = 0; part < columns.size(); part++) {
-            Object value = columns.get(part).store(Objects.requireNonNull(values.get(part)));
+            Object value = columns.get(part).store(values.get(part));
             if (value == null) {
                 return false;
             }

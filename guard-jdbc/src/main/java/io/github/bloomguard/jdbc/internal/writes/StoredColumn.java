@@ -26,13 +26,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the declared length or precision, or 0
  * @param padded whether short binary values are filled up with zeros
+ * @param coercion null where the database refuses every value that does not fit
  */
-record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
+record StoredColumn(
+        int size,
+        int scale,
+        boolean padded,
+        boolean mayBeFilled,
+        @Nullable Coercion coercion) {
     /** Rounding takes time in proportion to the digits dropped. */
     private static final int MAX_SCALE = 20_000;
 
     /** Refuses a column that changes without being written: a computed one, or one that follows a foreign key. */
-    static List<StoredColumn> allOf(Connection connection, TableKey key) throws SQLException {
+    static List<StoredColumn> allOf(Connection connection, TableKey key, boolean coerces) throws SQLException {
         requireNoCascade(connection, key);
         boolean triggered = hasBeforeTrigger(connection, key);
         Map<String, StoredColumn> byName = new HashMap<>();
@@ -40,13 +46,14 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
         try (ResultSet row = connection
                 .getMetaData()
                 .getColumns(
-                        null,
+                        catalogOf(connection, key),
                         key.schema().replace(escape, escape + escape),
                         key.table().replace(escape, escape + escape),
                         null)) {
             while (row.next()) {
                 String name = row.getString("COLUMN_NAME");
-                if (!key.tableName().equals(new TableName(row.getString("TABLE_SCHEM"), row.getString("TABLE_NAME")))
+                String schema = Objects.requireNonNullElse(row.getString("TABLE_SCHEM"), row.getString("TABLE_CAT"));
+                if (!key.tableName().equals(new TableName(schema, row.getString("TABLE_NAME")))
                         || !key.columns().contains(name)) {
                     continue;
                 }
@@ -55,13 +62,18 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
                             + ", so the application cannot report its keys. Use database hooks for this guard.");
                 }
                 boolean filled = triggered
-                        || row.getString("COLUMN_DEF") != null
+                        || hasDefault(connection, row)
                         || "YES".equals(row.getString("IS_AUTOINCREMENT"))
                         || row.getInt("DATA_TYPE") == Types.DISTINCT;
                 boolean padded = row.getString("TYPE_NAME").equals("BINARY");
                 byName.put(
                         name,
-                        new StoredColumn(row.getInt("COLUMN_SIZE"), row.getInt("DECIMAL_DIGITS"), padded, filled));
+                        new StoredColumn(
+                                row.getInt("COLUMN_SIZE"),
+                                row.getInt("DECIMAL_DIGITS"),
+                                padded,
+                                filled,
+                                coerces ? Coercion.of(row) : null));
             }
         }
         if (byName.size() < key.columns().size()) {
@@ -72,9 +84,23 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
                 .toList();
     }
 
+    /** What MySQL calls a schema, its drivers call a catalog. */
+    private static @Nullable String catalogOf(Connection connection, TableKey key) throws SQLException {
+        return connection.getMetaData().supportsSchemasInTableDefinitions() ? null : key.schema();
+    }
+
+    /** MariaDB gives a nullable column the default {@code NULL}, and puts a text in quotes. */
+    private static boolean hasDefault(Connection connection, ResultSet column) throws SQLException {
+        String value = column.getString("COLUMN_DEF");
+        return value != null
+                && !(value.equals("NULL")
+                        && connection.getMetaData().getDatabaseProductVersion().contains("MariaDB"));
+    }
+
     /** {@code SET NULL} is harmless, since it makes no key. */
     private static void requireNoCascade(Connection connection, TableKey key) throws SQLException {
-        try (ResultSet row = connection.getMetaData().getImportedKeys(null, key.schema(), key.table())) {
+        try (ResultSet row =
+                connection.getMetaData().getImportedKeys(catalogOf(connection, key), key.schema(), key.table())) {
             while (row.next()) {
                 String name = row.getString("FKCOLUMN_NAME");
                 int onUpdate = row.getInt("UPDATE_RULE");
@@ -99,9 +125,23 @@ record StoredColumn(int size, int scale, boolean padded, boolean mayBeFilled) {
         }
     }
 
-    /** Returns the value that a row will hold, or null if that cannot be told. */
+    boolean generatesFor(@Nullable Object value) {
+        return coercion != null && coercion.generatesFor(value);
+    }
+
+    /** Tells whether a write of NULL leaves NULL, if it succeeds. */
+    boolean keepsNull() {
+        return coercion == null || coercion.nullable();
+    }
+
+    /** Returns the value that a row will hold, or null if that is NULL or cannot be told. */
     @Nullable
-    Object store(Object value) {
+    Object store(@Nullable Object value) {
+        Object fitting = coercion == null ? value : value == null ? coercion.ofNull() : coercion.fit(value);
+        return fitting == null ? null : adjust(fitting);
+    }
+
+    private @Nullable Object adjust(Object value) {
         if (value instanceof Number && size > 0 && (scale < 0 || scale > 1_000)) {
             // PostgreSQL rounds to a negative scale, which some versions of its driver report as a large one.
             return null;

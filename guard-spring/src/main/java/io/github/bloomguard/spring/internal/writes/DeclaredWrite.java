@@ -51,7 +51,7 @@ final class DeclaredWrite {
         }
         for (List<@Nullable Object> values : keys) {
             for (int part = 0; part < values.size(); part++) {
-                if (values.get(part) == null && feed.mayBeFilled(part)) {
+                if ((values.get(part) == null && feed.mayBeFilled(part)) || feed.generatesFor(part, values.get(part))) {
                     values.set(part, WrittenRow.UNKNOWN);
                 }
             }

@@ -54,7 +54,8 @@ public final class WrittenRow {
             for (int part = 0; part < columns.size(); part++) {
                 String column = LooseNames.bare(columns.get(part));
                 Supplier<@Nullable Object> value = assigned.getOrDefault(column, matched.get(column));
-                values.add(value != null ? value.get() : inserts && !feed.mayBeFilled(part) ? null : UNKNOWN);
+                Object given = value != null ? value.get() : inserts && !feed.mayBeFilled(part) ? null : UNKNOWN;
+                values.add(inserts && feed.generatesFor(part, given) ? UNKNOWN : given);
             }
             writer.wrote(feed, values);
         } catch (RuntimeException e) {
