@@ -11,6 +11,7 @@ import io.github.bloomguard.spring.BloomGuarded;
 import jakarta.validation.constraints.NotEmpty;
 import jakarta.validation.constraints.Positive;
 import jakarta.validation.constraints.Size;
+import java.sql.DatabaseMetaData;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.jdbc.support.MetaDataAccessException;
 import org.springframework.security.access.prepost.PostAuthorize;
 import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.transaction.annotation.Transactional;
@@ -134,10 +137,12 @@ final class HandWrittenStyle {
     public static class Client {
         private final JdbcClient jdbc;
         private final JdbcClient archive;
+        private final String quote;
 
-        Client(DataSource live, @Qualifier("archive") DataSource archive) {
+        Client(DataSource live, @Qualifier("archive") DataSource archive) throws MetaDataAccessException {
             this.jdbc = JdbcClient.create(live);
             this.archive = JdbcClient.create(archive);
+            this.quote = JdbcUtils.extractDatabaseMetaData(live, DatabaseMetaData::getIdentifierQuoteString);
         }
 
         @BySku
@@ -191,7 +196,7 @@ final class HandWrittenStyle {
 
         @BloomGuarded(table = "Sales.\"order\"", column = "\"User\"", dataSource = "live")
         public Optional<String> orders(String user) {
-            return text("SELECT \"key\" FROM sales.\"order\" WHERE \"User\" = ?", user);
+            return text("SELECT \"key\" FROM sales.\"order\" WHERE \"User\" = ?".replace("\"", quote), user);
         }
 
         @BloomGuarded(table = "article", column = "sku", dataSource = "archive")

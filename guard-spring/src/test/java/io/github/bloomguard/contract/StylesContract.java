@@ -59,20 +59,25 @@ abstract class StylesContract {
     /** How many statements the database has run on the application's tables, by its own statistics. */
     abstract long statementsOnTables();
 
+    /** Returns a script, which is written for H2 and PostgreSQL, as this database takes it. */
+    String translate(String script) {
+        return script;
+    }
+
     @BeforeAll
     void start() {
         String liveUrl = createDatabase();
         String archiveUrl = createDatabase();
         JdbcTemplate live = new JdbcTemplate(new DriverManagerDataSource(liveUrl));
         JdbcTemplate archive = new JdbcTemplate(new DriverManagerDataSource(archiveUrl));
-        live.execute(script("schema.sql") + row(Keys.WARMED));
-        archive.execute("CREATE TABLE article (sku VARCHAR(40)); INSERT INTO article VALUES ('old-1')");
+        run(live, script("schema.sql") + row(Keys.WARMED));
+        run(archive, "CREATE TABLE article (sku VARCHAR(40)); INSERT INTO article VALUES ('old-1')");
 
         plain = Store.start(liveUrl, archiveUrl, "bloom-guard.mode=off");
         guarded.put("class proxies", Store.start(liveUrl, archiveUrl, "spring.aop.proxy-target-class=true"));
         guarded.put("interface proxies", Store.start(liveUrl, archiveUrl, "spring.aop.proxy-target-class=false"));
 
-        live.execute(row(Keys.WRITTEN_LATER));
+        run(live, row(Keys.WRITTEN_LATER));
         archive.execute("INSERT INTO article VALUES ('old-2')");
         SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("clerk", "", "ROLE_CLERK"));
     }
@@ -152,10 +157,10 @@ abstract class StylesContract {
         return statementsOnTables() - before;
     }
 
-    private static List<String> outcomesOfUncommittedRow(ApplicationContext app) {
+    private List<String> outcomesOfUncommittedRow(ApplicationContext app) {
         var entities = SharedEntityManagerCreator.createSharedEntityManager(app.getBean(EntityManagerFactory.class));
         return rolledBack(app, false, () -> {
-            new JdbcTemplate(app.getBean(DataSource.class)).execute(row(Keys.UNCOMMITTED));
+            run(new JdbcTemplate(app.getBean(DataSource.class)), row(Keys.UNCOMMITTED));
             return cases().filter(each -> each.promise() == Case.Promise.STOPS)
                     .map(each -> {
                         // A loaded entity would let every later call through unjudged.
@@ -188,6 +193,12 @@ abstract class StylesContract {
     private static Stream<Case<?>> cases() {
         return Stream.of(JpaStyle.cases(), DataJdbcStyle.cases(), MyBatisStyle.cases(), HandWrittenStyle.cases())
                 .flatMap(Function.identity());
+    }
+
+    private void run(JdbcTemplate jdbc, String script) {
+        Stream.of(translate(script).split(";", -1))
+                .filter(sql -> !sql.isBlank())
+                .forEach(jdbc::execute);
     }
 
     private static String row(int number) {

@@ -1,8 +1,12 @@
 package io.github.bloomguard.plugin;
 
+import io.github.bloomguard.servers.MySqlServer;
+import io.github.bloomguard.servers.MySqlTap;
 import io.github.bloomguard.servers.PostgresServer;
 import io.github.bloomguard.servers.PostgresTap;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
@@ -22,16 +26,19 @@ final class Database implements AutoCloseable {
             INSERT INTO t2.account VALUES (2, 'tom', 'tom@example.org');
             """;
 
-    private final PostgresTap tap;
+    /** A relay in front of a server. */
+    private record Tap(String url, Supplier<List<String>> statements, Runnable stop) {}
+
+    private final Tap tap;
     private final String url;
     private final SingleConnectionDataSource outsider;
     private long counted;
 
-    private Database(String url, PostgresTap tap) {
+    private Database(String url, Tap tap) {
         this.tap = tap;
-        this.url = tap == null ? url : tap.url(url);
+        this.url = tap == null ? url : tap.url();
         this.outsider = new SingleConnectionDataSource(url, true);
-        outside().execute(SCHEMA);
+        SCHEMA.replace("t2", secondSchema(url)).lines().forEach(outside()::execute);
         for (int offer = 1; offer <= 50; offer++) {
             outside().update("INSERT INTO offer VALUES (?, 7, 0)", offer);
         }
@@ -45,11 +52,49 @@ final class Database implements AutoCloseable {
     }
 
     static Database postgres() {
-        return new Database(PostgresServer.shared().createDatabase(), new PostgresTap(PostgresServer.shared()));
+        String url = PostgresServer.shared().createDatabase();
+        PostgresTap tap = new PostgresTap(PostgresServer.shared());
+        return new Database(url, new Tap(tap.url(url), tap::takeStatements, tap::close));
     }
 
-    boolean isPostgres() {
-        return tap != null;
+    /** At the server's default, REPEATABLE READ. */
+    static Database mySql() {
+        return mySql("");
+    }
+
+    static Database mySqlAtReadCommitted() {
+        return mySql("&sessionVariables=" + (MySqlServer.isMariaDb() ? "tx" : "transaction")
+                + "_isolation='READ-COMMITTED'");
+    }
+
+    private static Database mySql(String parameters) {
+        MySqlServer server = MySqlServer.shared();
+        String url = server.createDatabase() + parameters;
+        server.execute("GRANT ALL ON " + secondSchema(url) + ".* TO " + MySqlServer.APP);
+        MySqlTap tap = new MySqlTap(server);
+        return new Database(url, new Tap(tap.url(url), tap::takeStatements, tap::close));
+    }
+
+    static boolean isMySql(String url) {
+        return url.matches("jdbc:(mysql|mariadb):.*");
+    }
+
+    /** Where the second tenant's accounts are. On MySQL that is a database, of which a server has only one by each name. */
+    static String secondSchema(String url) {
+        return isMySql(url) ? MySqlServer.database(url) + "t2" : url.contains(":h2:") ? "T2" : "t2";
+    }
+
+    /** The statement that switches a transaction to the second tenant. */
+    static String enterSecondSchema(String url) {
+        return (isMySql(url) ? "use " : url.contains(":h2:") ? "set schema " : "set local search_path = ")
+                + secondSchema(url);
+    }
+
+    /** The statement that switches it back. */
+    static String leaveSecondSchema(String url) {
+        return isMySql(url)
+                ? "use " + MySqlServer.database(url)
+                : url.contains(":h2:") ? "set schema public" : "set local search_path = public";
     }
 
     String url() {
@@ -65,8 +110,8 @@ final class Database implements AutoCloseable {
      * what H2's driver asks once for each connection. */
     long takeStatements() {
         if (tap != null) {
-            return tap.takeStatements().stream()
-                    .filter(sql -> !sql.contains("bloom_guard."))
+            return tap.statements().get().stream()
+                    .filter(sql -> !sql.contains("bloom_guard.") && !sql.contains("bloom_guard_journal_"))
                     .count();
         }
         long before = counted;
@@ -82,7 +127,7 @@ final class Database implements AutoCloseable {
     public void close() {
         outsider.destroy();
         if (tap != null) {
-            tap.close();
+            tap.stop().run();
         }
     }
 }

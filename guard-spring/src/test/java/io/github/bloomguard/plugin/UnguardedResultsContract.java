@@ -362,7 +362,7 @@ abstract class UnguardedResultsContract {
 
         @Bean
         HikariDataSource second(@Value("${spring.datasource.url}") String url) {
-            return pool(url, url.contains(":h2:") ? "T2" : "t2");
+            return pool(url, Database.secondSchema(url));
         }
 
         @Bean
@@ -374,7 +374,11 @@ abstract class UnguardedResultsContract {
         static HikariDataSource pool(String url, String schema) {
             HikariDataSource pool = new HikariDataSource();
             pool.setJdbcUrl(url);
-            pool.setSchema(schema);
+            if (Database.isMySql(url)) {
+                pool.setCatalog(schema);
+            } else {
+                pool.setSchema(schema);
+            }
             pool.setMaximumPoolSize(2);
             return pool;
         }
@@ -438,8 +442,7 @@ abstract class UnguardedResultsContract {
                                 .isFalse()),
                 shop -> new TransactionTemplate(shop.bean(PlatformTransactionManager.class))
                         .executeWithoutResult(status -> {
-                            shop.bean(JdbcTemplate.class)
-                                    .execute(database.isPostgres() ? "set local search_path = t2" : "set schema t2");
+                            shop.bean(JdbcTemplate.class).execute(Database.enterSecondSchema(database.url()));
                             // Long enough for a lease, under which an open transaction is otherwise answered.
                             for (int again = 0; again < 50; again++) {
                                 assertThat(shop.bean(DerivedLogins.class).existsByLogin("tom"))
@@ -447,9 +450,7 @@ abstract class UnguardedResultsContract {
                                 assertThat(shop.bean(Directory.class).exists("tom"))
                                         .isTrue();
                             }
-                            if (!database.isPostgres()) {
-                                shop.bean(JdbcTemplate.class).execute("set schema public");
-                            }
+                            shop.bean(JdbcTemplate.class).execute(Database.leaveSecondSchema(database.url()));
                         }));
     }
 
@@ -462,7 +463,7 @@ abstract class UnguardedResultsContract {
                 protected void doBegin(Object transaction, TransactionDefinition definition) {
                     super.doBegin(transaction, definition);
                     if (SECOND.get()) {
-                        jdbc.execute(url.contains(":h2:") ? "set schema t2" : "set local search_path = t2");
+                        jdbc.execute(Database.enterSecondSchema(url));
                     }
                 }
             };

@@ -52,6 +52,22 @@ final class Apps {
                 .run(Arrays.stream(properties).map(property -> "--" + property).toArray(String[]::new));
     }
 
+    /** A Boot application with {@link Items} and no JPA, whose Flyway has these further locations, each after a comma. */
+    static ConfigurableApplicationContext migrated(String url, String locations, String... properties) {
+        return boot(
+                Items.class,
+                Stream.concat(
+                                Stream.of(properties),
+                                Stream.of(
+                                        "spring.datasource.url=" + url,
+                                        "spring.flyway.enabled=true",
+                                        "spring.flyway.locations=classpath:db/migration" + locations,
+                                        "spring.data.jpa.repositories.enabled=false",
+                                        "spring.autoconfigure.exclude=org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration,"
+                                                + "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration"))
+                        .toArray(String[]::new));
+    }
+
     /** A context with only the guards and what the test adds, which starts far sooner. */
     static AnnotationConfigApplicationContext small(
             Consumer<AnnotationConfigApplicationContext> setUp, String... properties) {

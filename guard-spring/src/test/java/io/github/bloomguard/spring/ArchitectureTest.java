@@ -117,7 +117,8 @@ class ArchitectureTest {
         confine(List.of("com.mysql..", "org.mariadb.."), "..jdbc.internal.mysql");
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..jdbc.internal.h2", "..jdbc.h2", "..jdbc.internal.postgres", "..jdbc.internal.mysql")
+                .resideOutsideOfPackages(
+                        "..jdbc.internal.h2", "..jdbc.h2", "..jdbc.internal.postgres", "..jdbc.internal.mysql")
                 .and()
                 .doNotHaveSimpleName("Dialects")
                 .should()

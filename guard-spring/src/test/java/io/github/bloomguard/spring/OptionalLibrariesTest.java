@@ -2,6 +2,7 @@ package io.github.bloomguard.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.bloomguard.servers.MySqlServer;
 import io.github.bloomguard.servers.PostgresServer;
 import java.io.File;
 import java.net.URL;
@@ -13,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -22,7 +24,7 @@ import org.springframework.util.ClassUtils;
 class OptionalLibrariesTest {
     private static final Pattern OPTIONAL = Pattern.compile(
             ".*(hibernate|jpa|persistence|spring-orm|spring-aspects|aspectj|spring-data|boot-data|actuator|health"
-                    + "|micrometer-(core|jakarta|registry)|security|validation|mybatis|flyway|mockito).*\\.jar");
+                    + "|micrometer-(core|jakarta|registry)|security|validation|mybatis|flyway|liquibase|mockito).*\\.jar");
 
     @EnableAutoConfiguration
     @Import(Items.class)
@@ -48,6 +50,23 @@ class OptionalLibrariesTest {
                         "h2-",
                         "org.h2.Driver",
                         "--spring.datasource.url=" + PostgresServer.shared().createDatabase(),
+                        "--spring.sql.init.mode=always",
+                        "--bloom-guard.initialize-schema=always"))
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"mysql, mariadb-, org.mariadb.jdbc.Driver", "mariadb, mysql-, com.mysql.cj.jdbc.Driver"})
+    void guardsAnApplicationThatHasOneOfTheDriversForMySql(String kept, String jar, String driver) throws Exception {
+        MySqlServer server = MySqlServer.shared();
+        String database = MySqlServer.database(server.createDatabase());
+
+        assertThat(isStoppedWithout(
+                        jar,
+                        driver,
+                        "--spring.datasource.url=jdbc:%s://127.0.0.1:%d/%s".formatted(kept, server.port(), database),
+                        "--spring.datasource.username=" + MySqlServer.APP,
+                        "--spring.datasource.hikari.transaction-isolation=TRANSACTION_READ_COMMITTED",
                         "--spring.sql.init.mode=always",
                         "--bloom-guard.initialize-schema=always"))
                 .isTrue();

@@ -12,7 +12,6 @@ import java.sql.Connection;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -42,18 +41,7 @@ class PostgresTest {
     private final JdbcTemplate outside = new JdbcTemplate(new DriverManagerDataSource(url));
 
     private ConfigurableApplicationContext migrated(String locations, String... properties) {
-        return Apps.boot(
-                Items.class,
-                Stream.concat(
-                                Stream.of(properties),
-                                Stream.of(
-                                        "spring.datasource.url=" + url,
-                                        "spring.flyway.enabled=true",
-                                        "spring.flyway.locations=classpath:db/migration" + locations,
-                                        "spring.data.jpa.repositories.enabled=false",
-                                        "spring.autoconfigure.exclude=org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration,"
-                                                + "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration"))
-                        .toArray(String[]::new));
+        return Apps.migrated(url, locations, properties);
     }
 
     private ConfigurableApplicationContext pooled(Consumer<HikariDataSource> setUp) {

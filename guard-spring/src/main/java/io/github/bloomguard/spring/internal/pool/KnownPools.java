@@ -28,6 +28,8 @@ final class KnownPools {
             "org.springframework.jdbc.datasource.SimpleDriverDataSource",
             "org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseFactory$EmbeddedDataSourceProxy",
             "org.postgresql.ds.PGSimpleDataSource",
+            "com.mysql.cj.jdbc.MysqlDataSource",
+            "org.mariadb.jdbc.MariaDbDataSource",
             "org.h2.jdbcx.JdbcDataSource",
             "org.h2.jdbcx.JdbcConnectionPool");
 

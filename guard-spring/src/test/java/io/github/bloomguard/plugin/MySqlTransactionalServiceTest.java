@@ -1,0 +1,13 @@
+package io.github.bloomguard.plugin;
+
+class MySqlTransactionalServiceTest extends TransactionalServiceContract {
+    @Override
+    Database createDatabase() {
+        return Database.mySql();
+    }
+
+    @Override
+    boolean answersBeforeCache() {
+        return false;
+    }
+}
