@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.servers.PostgresServer;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +18,7 @@ import org.springframework.test.context.DynamicPropertySource;
 
 /** The shop with nothing set but the URL and a user who owns the database and is no superuser. */
 @DirtiesContext
-class PostgresShopTest extends RunningShop {
+class PostgresShopTest extends ServerShopContract {
     private static final String URL = PostgresServer.shared().createDatabase();
 
     @Autowired
@@ -37,53 +36,15 @@ class PostgresShopTest extends RunningShop {
         properties.add("spring.datasource.username", () -> PostgresServer.APP);
     }
 
-    @Test
-    void findsTheCatalogueAndWhatIsAddedToIt() throws Exception {
-        assertThat(find("SKU-00054321").statusCode()).isEqualTo(200);
-        assertThat(find("NEW-1").statusCode()).isEqualTo(404);
-        assertThat(post(product("NEW-1", "Kettle", "20")).statusCode()).isEqualTo(201);
-        assertThat(find("NEW-1").statusCode()).isEqualTo(200);
-        assertThat(post(product("NEW-1", "Kettle", "20")).statusCode()).isEqualTo(409);
-    }
-
-    @Test
-    void searchesFindsByIdAndDeletes() throws Exception {
-        long id = json(post(product("GONE-1", "100% Wool", "20"))).path("id").asLong();
-
-        assertThat(json(get("/api/products?q=0%25+WOOL")).findValuesAsString("sku"))
-                .containsExactly("GONE-1");
-        assertThat(get("/api/products/id/" + id).statusCode()).isEqualTo(200);
-        assertThat(delete("/api/products/GONE-1").statusCode()).isEqualTo(204);
-        assertThat(get("/api/products/id/" + id).statusCode()).isEqualTo(404);
-    }
-
-    @Test
-    void anAddressIsTakenInAnyLetterCase() throws Exception {
-        assertThat(send("POST", "/api/customers", "{\"email\": \"Pg@example.com\"}")
-                        .statusCode())
-                .isEqualTo(201);
-
-        assertThat(get("/api/customers/taken?email=pG@EXAMPLE.com").body()).contains("true");
-        assertProblem(send("POST", "/api/customers", "{\"email\": \"PG@example.com\"}"), 409, "is taken");
+    @Override
+    String url() {
+        return URL;
     }
 
     @Test
     void theHooksTakeNoVersionOfTheShops() {
         assertThat(jdbc.queryForList("SELECT version FROM flyway_schema_history ORDER BY 1", String.class))
                 .containsExactly("1", "2", "3");
-    }
-
-    @Test
-    void findsAnOutsideWritersRowAtOnce() throws Exception {
-        try (Connection outside = DriverManager.getConnection(URL);
-                Statement writer = outside.createStatement()) {
-            for (int n = 0; n < 50; n++) {
-                String sku = "IMPORTED-" + n;
-                assertThat(find(sku).statusCode()).isEqualTo(404);
-                writer.execute("INSERT INTO product (sku, name, price) VALUES ('" + sku + "', 'Kettle', 20)");
-                assertThat(find(sku).statusCode()).isEqualTo(200);
-            }
-        }
     }
 
     @Test
