@@ -1,18 +1,20 @@
 package io.github.bloomguard.benchmarks;
 
 import io.github.bloomguard.benchmarks.cost.Cost;
+import io.github.bloomguard.benchmarks.database.Engines;
 import io.github.bloomguard.benchmarks.filters.Billion;
 import io.github.bloomguard.benchmarks.filters.FilterSpeed;
+import io.github.bloomguard.benchmarks.hooks.SnapshotStart;
+import io.github.bloomguard.benchmarks.hooks.StatementRate;
+import io.github.bloomguard.benchmarks.hooks.WarmUpSpeed;
+import io.github.bloomguard.benchmarks.hooks.WriterCost;
 import io.github.bloomguard.benchmarks.load.Load;
 import io.github.bloomguard.benchmarks.plugin.PluginCost;
-import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
-import io.github.bloomguard.benchmarks.postgres.StatementRate;
-import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
-import io.github.bloomguard.benchmarks.postgres.WriterCost;
 import io.github.bloomguard.benchmarks.proxy.ProxySpeed;
 import io.github.bloomguard.benchmarks.redis.RedisRun;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -44,6 +46,9 @@ public final class Main {
     private static final Map<String, Divided> DIVIDED_RUNS = new TreeMap<>(Map.of(
             "cost", new Divided(Cost.parts(), Cost::run), "plugin", new Divided(PluginCost.cases(), PluginCost::run)));
 
+    /** The runs that follow {@code cost.database}. */
+    private static final Set<String> ON_ANY_DATABASE = Set.of("cost", "warm-up");
+
     private Main() {}
 
     private interface Run {
@@ -59,6 +64,10 @@ public final class Main {
 
     public static void main(String[] arguments) throws Exception {
         Logger.getLogger("").setLevel(Level.WARNING);
+        if (!Engines.chosen().isPostgres()) {
+            RUNS.keySet().retainAll(ON_ANY_DATABASE);
+            DIVIDED_RUNS.keySet().retainAll(ON_ANY_DATABASE);
+        }
         List<String> all = List.of(arguments);
         List<String> names = all.stream().takeWhile(RUNS::containsKey).toList();
         List<String> rest = all.subList(names.size(), all.size());

@@ -1,5 +1,6 @@
 package io.github.bloomguard.benchmarks.cost;
 
+import io.github.bloomguard.benchmarks.database.Engines;
 import io.github.bloomguard.benchmarks.measure.Tuning;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,7 +21,8 @@ enum Activity {
         if (this == QUIET) {
             return load;
         }
-        String insert = "INSERT INTO " + Tables.name(0) + " VALUES (gen_random_uuid(), 'New product')";
+        String insert =
+                "INSERT INTO " + Tables.name(0) + " VALUES (" + Engines.chosen().newKey() + ", 'New product')";
         return load.with(Client.background(INSERTS_A_SECOND, stage.outsideWriter(load.side(), insert)));
     }
 }

@@ -1,15 +1,15 @@
 package io.github.bloomguard.benchmarks.cost;
 
+import io.github.bloomguard.benchmarks.database.Engine;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Setup;
 import io.github.bloomguard.benchmarks.measure.Markdown;
 import io.github.bloomguard.benchmarks.measure.Tuning;
-import io.github.bloomguard.benchmarks.postgres.Setup;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Clients that ask one table for absent keys as fast as they are answered. */
 final class Flood {
-    private static final double CPU_TARGET = 0.2;
-
     private Flood() {}
 
     static void run() throws Exception {
@@ -42,6 +42,7 @@ final class Flood {
     }
 
     private static void print(List<Tally> tallies, Activity activity, int clients) {
+        Engine engine = Engines.chosen();
         Tally unguarded = tallies.get(0);
         for (Tally tally : tallies) {
             double speed = tally.callsPerSecond() / unguarded.callsPerSecond();
@@ -50,10 +51,14 @@ final class Flood {
                     Tuning.word(activity),
                     Integer.toString(clients),
                     Markdown.number(tally.callsPerSecond(), 0),
-                    tally.ifGuarded(activity == Activity.BUSY ? Markdown.atLeast(speed, 1) : Markdown.number(speed, 2)),
+                    tally.ifGuarded(
+                            activity == Activity.BUSY && engine.isPostgres()
+                                    ? Markdown.atLeast(speed, 1)
+                                    : Markdown.number(speed, 2)),
                     tally.counts(),
                     Markdown.number(tally.percentOfCore(), 1),
-                    tally.ifGuarded(Markdown.atMost(tally.percentOfCore() / unguarded.percentOfCore(), CPU_TARGET)),
+                    tally.ifGuarded(
+                            Markdown.atMost(tally.percentOfCore() / unguarded.percentOfCore(), engine.floodTarget())),
                     Markdown.number(tally.cpuMicrosPerCall(), 2),
                     tally.ifGuarded(Markdown.number(tally.cpuMicrosPerCall() / unguarded.cpuMicrosPerCall(), 3)));
         }

@@ -1,6 +1,7 @@
 package io.github.bloomguard.benchmarks.cost;
 
-import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.benchmarks.database.Server;
+import io.github.bloomguard.benchmarks.database.Work;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ final class Rounds implements AutoCloseable {
     private final Meter meter;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    Rounds(PostgresServer server) throws SQLException {
+    Rounds(Server server) throws SQLException {
         meter = new Meter(server);
     }
 

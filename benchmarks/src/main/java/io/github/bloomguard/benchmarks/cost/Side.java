@@ -1,7 +1,8 @@
 package io.github.bloomguard.benchmarks.cost;
 
-import io.github.bloomguard.benchmarks.postgres.Setup;
-import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.benchmarks.database.Server;
+import io.github.bloomguard.benchmarks.database.Setup;
+import io.github.bloomguard.benchmarks.database.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ final class Side implements AutoCloseable {
     private final List<Instance> instances = new ArrayList<>();
 
     /** Creates the database and, if it is to be guarded, its watches. */
-    Side(PostgresServer server, Setup setup, Tables tables) throws SQLException {
+    Side(Server server, Setup setup, Tables tables) throws SQLException {
         this.setup = setup;
         this.tables = tables;
         url = server.createDatabase();
@@ -43,7 +44,7 @@ final class Side implements AutoCloseable {
     }
 
     String database() {
-        return PostgresServer.database(url);
+        return Sql.database(url);
     }
 
     /** Asks any instance for a key that is absent from any table. */

@@ -1,7 +1,9 @@
 package io.github.bloomguard.benchmarks.cost;
 
-import io.github.bloomguard.benchmarks.postgres.Setup;
-import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.benchmarks.database.Engine;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Server;
+import io.github.bloomguard.benchmarks.database.Setup;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -11,18 +13,7 @@ import java.util.List;
 
 /** A server, with its sides and their outside writers. */
 final class Stage implements AutoCloseable {
-    private final PostgresServer server = PostgresServer.start(
-            "fsync=off",
-            "max_connections=800",
-            "shared_buffers=512MB",
-            "shared_preload_libraries=pg_stat_statements",
-            // Counting BEGIN and COMMIT would add to the unguarded side's cost.
-            "pg_stat_statements.track_utility=off",
-            "pg_stat_statements.max=20000",
-            // A checkpoint or a vacuum would disturb whichever round it fell in.
-            "max_wal_size=8GB",
-            "checkpoint_timeout=1h",
-            "autovacuum=off");
+    private final Server server = Engines.chosen().start(Engine.Use.LOOKUPS);
 
     final Rounds rounds;
     private final List<Side> sides = new ArrayList<>();

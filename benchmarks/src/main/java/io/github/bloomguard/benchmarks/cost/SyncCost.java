@@ -1,8 +1,8 @@
 package io.github.bloomguard.benchmarks.cost;
 
+import io.github.bloomguard.benchmarks.database.Setup;
 import io.github.bloomguard.benchmarks.measure.Markdown;
 import io.github.bloomguard.benchmarks.measure.Tuning;
-import io.github.bloomguard.benchmarks.postgres.Setup;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;

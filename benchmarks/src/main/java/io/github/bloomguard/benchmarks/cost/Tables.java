@@ -1,5 +1,8 @@
 package io.github.bloomguard.benchmarks.cost;
 
+import io.github.bloomguard.benchmarks.database.Engine;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Statistics;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -14,9 +17,6 @@ import java.util.concurrent.ThreadLocalRandom;
 record Tables(int count, int partitions) {
     static final Tables ONE = new Tables(1, 0);
 
-    /** How every lookup begins, by which the server's counts tell it from other statements. */
-    static final String LOOKUP_START = "SELECT name FROM ";
-
     private static final int ROWS = 100_000;
     private static final long FIRST_KEY = 100_000_000_000L;
 
@@ -28,7 +28,7 @@ record Tables(int count, int partitions) {
     }
 
     static String lookup(int table) {
-        return LOOKUP_START + name(table) + " WHERE sku = ?";
+        return Statistics.LOOKUP_START + name(table) + " WHERE sku = ?";
     }
 
     static String presentKey() {
@@ -41,6 +41,7 @@ record Tables(int count, int partitions) {
     }
 
     void create(String url) throws SQLException {
+        Engine engine = Engines.chosen();
         try (Connection connection = DriverManager.getConnection(url);
                 Statement statement = connection.createStatement()) {
             statement.execute("CREATE TABLE note (body varchar(100))");
@@ -52,10 +53,10 @@ record Tables(int count, int partitions) {
                     statement.execute("CREATE TABLE %s_%d PARTITION OF %s FOR VALUES WITH (MODULUS %d, REMAINDER %d)"
                             .formatted(name, part, name, partitions, part));
                 }
-                statement.execute("INSERT INTO %s SELECT %d + n * %d, 'Product ' || n FROM generate_series(0, %d) n"
-                        .formatted(name, FIRST_KEY, KEY_STEP, ROWS / count - 1));
+                statement.execute("INSERT INTO %s SELECT %d + n * %d, concat('Product ', n) FROM %s"
+                        .formatted(name, FIRST_KEY, KEY_STEP, engine.series(0, ROWS / count - 1)));
                 statement.execute("ALTER TABLE " + name + " ADD PRIMARY KEY (sku)");
-                statement.execute("VACUUM ANALYZE " + name);
+                statement.execute(engine.analyze(name));
             }
         }
     }

@@ -1,8 +1,10 @@
 package io.github.bloomguard.benchmarks.cost;
 
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Setup;
+import io.github.bloomguard.benchmarks.database.Work;
 import io.github.bloomguard.benchmarks.measure.Markdown;
 import io.github.bloomguard.benchmarks.measure.Samples;
-import io.github.bloomguard.benchmarks.postgres.Setup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -38,7 +40,9 @@ final class Tally {
 
     /** The cells for syncs a second, and for the share of lookups that went through. */
     String counts() {
-        if (setup() == Setup.UNGUARDED && work.lookups() != calls) {
+        // MariaDB takes no lock to count, and so loses a few when threads meet.
+        long slack = Engines.chosen().isPostgres() ? 0 : calls / 50;
+        if (setup() == Setup.UNGUARDED && Math.abs(work.lookups() - calls) > slack) {
             throw new IllegalStateException(
                     "The server counted " + work.lookups() + " of " + calls + " unguarded lookups");
         }

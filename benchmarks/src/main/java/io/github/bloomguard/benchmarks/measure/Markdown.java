@@ -32,7 +32,7 @@ public final class Markdown {
     }
 
     private static String judged(double figure, String bound, double target, boolean met) {
-        return number(figure, figure < 0.1 ? 3 : 2) + " (" + bound + " " + number(target, target % 1 == 0 ? 0 : 1)
-                + (met ? ")" : ": **missed**)");
+        return number(figure, figure < 0.1 ? 3 : 2) + " (" + bound + " "
+                + number(target, 2).replaceFirst("\\.?0+$", "") + (met ? ")" : ": **missed**)");
     }
 }

@@ -1,14 +1,14 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Guard;
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.benchmarks.database.Engine;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Sql;
 import io.github.bloomguard.jdbc.InitializeSchema;
 import io.github.bloomguard.jdbc.JdbcGuards;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 
@@ -38,22 +38,13 @@ final class Bench implements AutoCloseable {
     }
 
     static void createProducts(String url, String table, int rows, int keyLength) throws SQLException {
-        execute(
+        Engine engine = Engines.chosen();
+        Sql.execute(
                 url,
-                "CREATE TABLE " + table
-                        + " (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, sku text UNIQUE, name text)",
-                "INSERT INTO " + table + " (sku, name) SELECT lpad(n::text, " + keyLength
-                        + ", '0'), 'Product ' || n FROM generate_series(1, " + rows + ") n",
-                "VACUUM ANALYZE " + table);
-    }
-
-    static void execute(String url, String... statements) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url);
-                Statement statement = connection.createStatement()) {
-            for (String sql : statements) {
-                statement.execute(sql);
-            }
-        }
+                "CREATE TABLE " + table + " (" + engine.generatedId() + ", sku varchar(100) UNIQUE, name text)",
+                "INSERT INTO " + table + " (sku, name) SELECT lpad(concat(n), " + keyLength
+                        + ", '0'), concat('Product ', n) FROM " + engine.series(1, rows),
+                engine.analyze(table));
     }
 
     static double secondsSince(long start) {

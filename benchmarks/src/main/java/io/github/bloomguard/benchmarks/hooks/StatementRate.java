@@ -1,4 +1,4 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
 import io.github.bloomguard.Caller;
 import io.github.bloomguard.Guard;

@@ -1,36 +1,41 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
 import io.github.bloomguard.Guard;
-import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.benchmarks.database.Engine;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Server;
+import io.github.bloomguard.benchmarks.measure.Tuning;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import org.postgresql.PGConnection;
 
-/** A guard's warm-up beside a COPY of the same keys that discards them, and in a heap smaller than the keys. */
+/**
+ * A guard's warm-up beside a bare streaming read of the same keys, which on PostgreSQL is a COPY, and in a small heap. It
+ * follows {@code cost.database}, and takes {@code warm-up.rows}, {@code warm-up.heap} and {@code cost.key-lengths}.
+ */
 public final class WarmUpSpeed {
     private static final int ROUNDS = 5;
     private static final String ROWS_PROPERTY = "warm-up.rows";
     private static final int ROWS = Integer.getInteger(ROWS_PROPERTY, 3_000_000);
+    private static final String HEAP = System.getProperty("warm-up.heap", "128m");
 
     private WarmUpSpeed() {}
 
     public static void run() throws Exception {
-        try (PostgresServer server = PostgresServer.start()) {
-            for (int keyLength : new int[] {12, 100}) {
+        try (Server server = Engines.chosen().start(Engine.Use.SCANS)) {
+            for (int keyLength : Tuning.numbers("key-lengths", "12,100")) {
                 String url = server.createDatabase();
                 Bench.createProducts(url, "product", ROWS, keyLength);
                 double[] bare = new double[ROUNDS];
                 double[] guard = new double[ROUNDS];
                 for (int round = 0; round < ROUNDS; round++) {
-                    bare[round] = ROWS / bareCopySeconds(url);
+                    bare[round] = ROWS / bareReadSeconds(server, url);
                     guard[round] = ROWS / warmUpSeconds(url);
                 }
                 System.out.printf(
-                        "%,d keys of %3d characters: COPY %,.0f rows/s, warm-up %,.0f rows/s, ratio %.2f%n",
+                        "%,d keys of %3d characters: bare read %,.0f rows/s, warm-up %,.0f rows/s, ratio %.2f%n",
                         ROWS,
                         keyLength,
                         Bench.median(bare),
@@ -38,9 +43,9 @@ public final class WarmUpSpeed {
                         Bench.median(guard) / Bench.median(bare));
                 String java =
                         Path.of(System.getProperty("java.home"), "bin", "java").toString();
-                new ProcessBuilder(
+                int status = new ProcessBuilder(
                                 java,
-                                "-Xmx128m",
+                                "-Xmx" + HEAP,
                                 "-D" + ROWS_PROPERTY + "=" + ROWS,
                                 "-cp",
                                 System.getProperty("java.class.path"),
@@ -49,6 +54,9 @@ public final class WarmUpSpeed {
                         .inheritIO()
                         .start()
                         .waitFor();
+                if (status != 0) {
+                    throw new IllegalStateException("The warm-up failed in a heap of " + HEAP);
+                }
             }
         }
     }
@@ -72,13 +80,10 @@ public final class WarmUpSpeed {
         }
     }
 
-    private static double bareCopySeconds(String url) throws SQLException, IOException {
+    private static double bareReadSeconds(Server server, String url) throws SQLException, IOException {
         try (Connection connection = DriverManager.getConnection(url)) {
             long start = System.nanoTime();
-            connection
-                    .unwrap(PGConnection.class)
-                    .getCopyAPI()
-                    .copyOut("COPY (SELECT sku FROM product) TO STDOUT", OutputStream.nullOutputStream());
+            server.stream(connection, "SELECT sku FROM product");
             return Bench.secondsSince(start);
         }
     }

@@ -1,4 +1,4 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.database;
 
 import io.github.bloomguard.benchmarks.measure.Tuning;
 import java.time.Duration;
@@ -8,17 +8,18 @@ import java.util.stream.Stream;
 /** How one side of a comparison is guarded. An ordinary role installs the schema. */
 public enum Setup {
     UNGUARDED,
-    /** A superuser has added the event triggers. */
+    /** On PostgreSQL, a superuser has added the event triggers. */
     LEASES,
     NO_LEASES,
     /** As {@link #NO_LEASES}, with {@code max-staleness}. */
     STALE;
 
     private static final int STALENESS_MS = Integer.parseInt(Tuning.text("staleness-ms", "100"));
+    private static final boolean POSTGRES = Engines.chosen().isPostgres();
 
     /** The guarded set-ups that this run is to measure. */
     public static List<Setup> guarded() {
-        return Tuning.choice("setups", List.of(LEASES, NO_LEASES, STALE));
+        return Tuning.choice("setups", POSTGRES ? List.of(LEASES, NO_LEASES, STALE) : List.of(NO_LEASES, STALE));
     }
 
     /** The same, after {@link #UNGUARDED}. */
@@ -34,7 +35,7 @@ public enum Setup {
         return switch (this) {
             case UNGUARDED -> "unguarded";
             case LEASES -> "with leases";
-            case NO_LEASES -> "without leases";
+            case NO_LEASES -> POSTGRES ? "without leases" : "guarded";
             case STALE -> "`max-staleness=" + STALENESS_MS + "ms`";
         };
     }

@@ -1,16 +1,17 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
 import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Server;
+import io.github.bloomguard.benchmarks.database.Setup;
 import io.github.bloomguard.benchmarks.measure.Duel;
 import io.github.bloomguard.benchmarks.measure.Markdown;
 import io.github.bloomguard.benchmarks.measure.Samples;
 import io.github.bloomguard.benchmarks.measure.Tuning;
-import io.github.bloomguard.servers.PostgresServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -18,11 +19,10 @@ import java.util.UUID;
 /** Writes of one row to each twin, in autocommit on one connection, while an idle guard follows the journal. */
 final class SingleWrites {
     private static final Duration ROUND = Duration.ofMillis(5);
-    private static final double INSERT_TARGET = 0.9;
 
     private enum Write {
         INSERT("insert", true),
-        UNFLUSHED_INSERT("insert, `synchronous_commit = off`", false),
+        UNFLUSHED_INSERT("insert, commit not flushed", false),
         UPDATE("update of another column", true);
 
         final String label;
@@ -36,7 +36,7 @@ final class SingleWrites {
 
     private SingleWrites() {}
 
-    static void measure(PostgresServer server) throws SQLException, InterruptedException {
+    static void measure(Server server) throws SQLException, InterruptedException {
         Markdown.header(3, "set-up", "write", "watch", "unwatched/s", "watched/s", "over unwatched", "95% interval");
         for (Setup setup : Setup.guarded()) {
             for (Twins twins : Twins.chosen()) {
@@ -45,18 +45,18 @@ final class SingleWrites {
                 if (setup == Setup.LEASES) {
                     server.allowLeases(url);
                 }
-                measure(url, setup, twins);
+                measure(server, url, setup, twins);
             }
         }
     }
 
-    private static void measure(String url, Setup setup, Twins twins) throws SQLException, InterruptedException {
+    private static void measure(Server server, String url, Setup setup, Twins twins)
+            throws SQLException, InterruptedException {
         try (Bench instance = new Bench(url);
-                Connection writer = DriverManager.getConnection(url);
-                Statement settings = writer.createStatement()) {
+                Connection writer = DriverManager.getConnection(url)) {
             instance.guard(twins.watched(), GuardSettings.DEFAULTS.withMaxStaleness(setup.staleness()));
             for (Write write : Tuning.choice("writes", List.of(Write.values()))) {
-                settings.execute("SET synchronous_commit = " + write.flushed);
+                server.flushCommits(writer, write.flushed);
                 Duel duel = new Duel(
                         call(writer, write, twins.unwatched()), call(writer, write, twins.watched()), 1, null, ROUND);
                 duel.run(Tuning.warmUp(0.2).multipliedBy(2));
@@ -92,7 +92,7 @@ final class SingleWrites {
                 Markdown.number(1e9 / Samples.of(pairs, Duel.Pair::unguarded).median(), 0),
                 Markdown.number(1e9 / Samples.of(pairs, Duel.Pair::guarded).median(), 0),
                 write == Write.INSERT
-                        ? Markdown.atLeast(ratios.median(), INSERT_TARGET)
+                        ? Markdown.atLeast(ratios.median(), Engines.chosen().insertTarget())
                         : Markdown.number(ratios.median(), 2),
                 Markdown.number(ratios.low(), 2) + " to " + Markdown.number(ratios.high(), 2));
     }

@@ -1,6 +1,8 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
-import io.github.bloomguard.servers.PostgresServer;
+import io.github.bloomguard.benchmarks.database.Engine;
+import io.github.bloomguard.benchmarks.database.Engines;
+import io.github.bloomguard.benchmarks.database.Server;
 
 /**
  * Writes to a watched table beside the same writes to an unwatched twin, with no lease out. It takes the system properties
@@ -11,18 +13,18 @@ public final class WriterCost {
 
     public static void run() throws Exception {
         singleRows();
-        try (PostgresServer server = start()) {
+        try (Server server = start()) {
             new BulkWrites(server).measure();
         }
     }
 
     public static void singleRows() throws Exception {
-        try (PostgresServer server = start()) {
+        try (Server server = start()) {
             SingleWrites.measure(server);
         }
     }
 
-    private static PostgresServer start() {
-        return PostgresServer.start("fsync=on", "shared_buffers=512MB", "max_wal_size=4GB", "autovacuum=off");
+    private static Server start() {
+        return Engines.chosen().start(Engine.Use.WRITES);
     }
 }

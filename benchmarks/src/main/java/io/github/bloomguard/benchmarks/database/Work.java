@@ -1,4 +1,4 @@
-package io.github.bloomguard.benchmarks.cost;
+package io.github.bloomguard.benchmarks.database;
 
 /**
  * What the server has done for one side.
@@ -7,10 +7,10 @@ package io.github.bloomguard.benchmarks.cost;
  * @param syncs the statements that read journals, each a round trip
  * @param journals the journals that those statements read
  */
-record Work(long cpuNanos, long lookups, long syncs, long journals) {
-    static final Work NONE = new Work(0, 0, 0, 0);
+public record Work(long cpuNanos, long lookups, long syncs, long journals) {
+    public static final Work NONE = new Work(0, 0, 0, 0);
 
-    Work plus(Work other) {
+    public Work plus(Work other) {
         return new Work(
                 cpuNanos + other.cpuNanos, lookups + other.lookups, syncs + other.syncs, journals + other.journals);
     }

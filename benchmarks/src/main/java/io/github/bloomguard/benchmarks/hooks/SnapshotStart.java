@@ -1,7 +1,8 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.GuardStatus;
+import io.github.bloomguard.benchmarks.database.Sql;
 import io.github.bloomguard.servers.PostgresServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,7 @@ public final class SnapshotStart {
         Path folder = Files.createTempDirectory("snapshots");
         try (PostgresServer server = PostgresServer.start("fsync=off")) {
             String url = server.createDatabase();
-            Bench.execute(
+            Sql.execute(
                     url,
                     "CREATE TABLE product AS SELECT lpad(n::text, 12, '0') AS sku FROM generate_series(1, " + ROWS
                             + ") n",
@@ -27,7 +28,7 @@ public final class SnapshotStart {
             double[] load = new double[ROUNDS];
             for (int round = 0; round < ROUNDS; round++) {
                 scan[round] = startSeconds(url, settings, false);
-                Bench.execute(url, "INSERT INTO product SELECT md5(random()::text) FROM generate_series(1, 1000)");
+                Sql.execute(url, "INSERT INTO product SELECT md5(random()::text) FROM generate_series(1, 1000)");
                 load[round] = startSeconds(url, settings, true);
                 Files.delete(folder.resolve("product.snapshot"));
             }

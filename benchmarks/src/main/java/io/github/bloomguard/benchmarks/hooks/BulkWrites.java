@@ -1,11 +1,12 @@
-package io.github.bloomguard.benchmarks.postgres;
+package io.github.bloomguard.benchmarks.hooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.bloomguard.benchmarks.database.Server;
+import io.github.bloomguard.benchmarks.database.Sql;
 import io.github.bloomguard.benchmarks.measure.Markdown;
 import io.github.bloomguard.benchmarks.measure.Samples;
 import io.github.bloomguard.benchmarks.measure.Tuning;
-import io.github.bloomguard.servers.PostgresServer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.sql.Connection;
@@ -35,7 +36,7 @@ final class BulkWrites {
             .collect(Collectors.joining())
             .getBytes(UTF_8);
 
-    BulkWrites(PostgresServer server) {
+    BulkWrites(Server server) {
         url = server.createDatabase();
         adminUrl = server.adminUrl(url);
     }
@@ -59,7 +60,7 @@ final class BulkWrites {
     }
 
     private Seconds write(String table) throws SQLException, IOException {
-        Bench.execute(adminUrl, "SELECT bloom_guard.prune('0')", "TRUNCATE " + table, "VACUUM", "CHECKPOINT");
+        Sql.execute(adminUrl, "SELECT bloom_guard.prune('0')", "TRUNCATE " + table, "VACUUM", "CHECKPOINT");
         try (Connection writer = DriverManager.getConnection(url);
                 Statement statement = writer.createStatement()) {
             long start = System.nanoTime();
