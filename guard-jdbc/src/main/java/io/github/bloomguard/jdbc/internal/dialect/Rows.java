@@ -20,6 +20,8 @@ public final class Rows {
     public static <T> List<T> list(Connection connection, String query, Reader<T> reader) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
+            // A driver may have been given a limit for all its statements.
+            statement.setMaxRows(0);
             boolean hasRows = statement.execute(query);
             while (!hasRows && statement.getUpdateCount() >= 0) {
                 hasRows = statement.getMoreResults();

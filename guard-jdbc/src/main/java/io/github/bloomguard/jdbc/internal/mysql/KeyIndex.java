@@ -66,9 +66,9 @@ record KeyIndex(String name, List<Part> parts) {
                 .collect(Collectors.joining(", "));
     }
 
-    /** Returns a condition for the rows that have a key. */
-    String notNull() {
-        return parts.stream().map(part -> part.column() + " IS NOT NULL").collect(Collectors.joining(" AND "));
+    /** Returns a condition for the rows that have no NULL from one place in the index on. */
+    String notNull(int from) {
+        return parts.stream().skip(from).map(part -> part.column() + " IS NOT NULL").collect(Collectors.joining(" AND "));
     }
 
     /** Returns a condition for the rows after a key, given its bytes, or null if it cannot be written as SQL. */

@@ -46,6 +46,7 @@ final class MySqlDriver implements ClientDriver {
                 .getIntegerProperty(PropertyKey.netTimeoutForStreamingResults)
                 .setValue(0);
         Statement statement = connection.createStatement();
+        statement.setMaxRows(0);
         statement.setFetchSize(Integer.MIN_VALUE);
         return statement;
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PagedScan {
     /** The values of one page, which bounds its memory: a form has {@link ColumnType#MAX_BYTES} at most. */
-    static final int PAGE_VALUES = 16_384;
+    static final int PAGE_VALUES = 32_768;
 
     private static final int TIMEOUT_MS = 1_500;
     private static final int MAX_TIMEOUTS = 10;
@@ -47,7 +47,7 @@ final class PagedScan {
 
     /** Returns false if it has stopped at a key that no page can begin after, such as the date 0000-00-00. */
     boolean run(Consumer<Object> keys) throws SQLException {
-        String condition = index.notNull();
+        String condition = index.notNull(0);
         while (true) {
             Page page = read(condition);
             if (page.last() == null) {
@@ -59,7 +59,7 @@ final class PagedScan {
                 return false;
             }
             page.keys().forEach(keys);
-            condition = index.notNull() + " AND " + after;
+            condition = index.parts().size() == 1 ? after : after + " AND " + index.notNull(1);
             rows = Math.min(maxRows, rows + rows / 4 + 1);
         }
     }

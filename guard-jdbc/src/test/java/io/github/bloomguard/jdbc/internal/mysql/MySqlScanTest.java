@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.bloomguard.GuardException;
 import io.github.bloomguard.jdbc.GuardAssertions;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import io.github.bloomguard.servers.MySqlServer;
 import io.github.bloomguard.spi.KeySource;
 import java.sql.ResultSet;
@@ -187,5 +188,15 @@ class MySqlScanTest extends KeyFixture {
         execute("INSERT INTO t SELECT n FROM " + range(1, 10_000));
         GuardAssertions.soon()
                 .untilAsserted(() -> assertThat(source.estimateKeys()).isBetween(7_000L, 13_000L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"k varchar(9) PRIMARY KEY", "k varchar(9)"})
+    void limitsOnTheApplicationsResultsDoNotCutAScanShort(String definition) throws Exception {
+        execute("CREATE TABLE t (" + definition + ")", "INSERT INTO t SELECT n FROM " + range(1, 50));
+        Dialect limited = dialectAt(database.url() + "&maxRows=20&sessionVariables=sql_select_limit=20");
+        List<Object> keys = new ArrayList<>();
+        limited.source(resolve(limited, "t", "k")).scan(keys::add);
+        assertThat(keys).hasSize(50);
     }
 }
