@@ -68,7 +68,10 @@ record KeyIndex(String name, List<Part> parts) {
 
     /** Returns a condition for the rows that have no NULL from one place in the index on. */
     String notNull(int from) {
-        return parts.stream().skip(from).map(part -> part.column() + " IS NOT NULL").collect(Collectors.joining(" AND "));
+        return parts.stream()
+                .skip(from)
+                .map(part -> part.column() + " IS NOT NULL")
+                .collect(Collectors.joining(" AND "));
     }
 
     /** Returns a condition for the rows after a key, given its bytes, or null if it cannot be written as SQL. */

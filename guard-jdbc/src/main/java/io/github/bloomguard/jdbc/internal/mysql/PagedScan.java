@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -68,9 +69,9 @@ final class PagedScan {
         int timeouts = 0;
         while (true) {
             try {
-                Page page = sessions.<@Nullable Page>run(TIMEOUT_MS, connection -> read(connection, condition));
-                if (page != null) {
-                    return page;
+                Optional<Page> page = sessions.run(TIMEOUT_MS, connection -> read(connection, condition));
+                if (page.isPresent()) {
+                    return page.get();
                 }
                 weighing = true;
             } catch (SQLException e) {
@@ -82,8 +83,8 @@ final class PagedScan {
         }
     }
 
-    /** Returns null if a key needs the server's weights, and they were not asked for. */
-    private @Nullable Page read(Connection connection, String condition) throws SQLException {
+    /** Returns nothing if a key needs the server's weights, and they were not asked for. */
+    private Optional<Page> read(Connection connection, String condition) throws SQLException {
         List<String> bytes = stored.bytesOfColumns();
         String query = "SELECT " + String.join(", ", bytes) + (weighing ? ", " + stored.selectFromBytes(bytes) : "")
                 + " FROM " + Names.quote(stored.key().tableName()) + " FORCE INDEX (" + Names.quote(index.name())
@@ -102,11 +103,11 @@ final class PagedScan {
                 if (key != null) {
                     keys.add(key);
                 } else if (!weighing) {
-                    return null;
+                    return Optional.empty();
                 }
                 count++;
             }
-            return new Page(keys, count < rows ? null : last);
+            return Optional.of(new Page(keys, count < rows ? null : last));
         }
     }
 }
