@@ -52,7 +52,8 @@ record Case<K>(String name, Keys<K> keys, BiFunction<ApplicationContext, K, Obje
             // Its message lists the violations in no fixed order.
             return "violates " + describe(List.of(e.getMessage().split(", ", -1)));
         } catch (RuntimeException e) {
-            return "throws " + e;
+            // MariaDB's driver names the connection.
+            return "throws " + e.toString().replaceAll("\\(conn=\\d+\\)", "");
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.bloomguard.contract;
 
 import io.github.bloomguard.servers.MySqlServer;
 import io.github.bloomguard.servers.MySqlTap;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 class MySqlStylesTest extends StylesContract {
@@ -37,6 +38,12 @@ class MySqlStylesTest extends StylesContract {
                 .replace("UUID,", MySqlServer.isMariaDb() ? "UUID," : "BINARY(16),")
                 .replace("AS BYTEA", "AS BINARY")
                 .replace("BYTEA", "VARBINARY(40)");
+    }
+
+    /** At REPEATABLE READ only statements are answered. The first compares a joined column, and the second has no alias. */
+    @Override
+    Set<String> goingThrough() {
+        return Set.of("Articles: a foreign key", "ArticleMapper: exists");
     }
 
     @Override

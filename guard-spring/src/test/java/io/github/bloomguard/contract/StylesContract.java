@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -64,6 +65,11 @@ abstract class StylesContract {
         return script;
     }
 
+    /** The names of the cases that must only agree on this database, though they stop absent keys on others. */
+    Set<String> goingThrough() {
+        return Set.of();
+    }
+
     @BeforeAll
     void start() {
         String liveUrl = createDatabase();
@@ -97,6 +103,9 @@ abstract class StylesContract {
         return cases().map(each -> DynamicTest.dynamicTest(each.name(), () -> {
             for (Scope scope : Scope.values()) {
                 assertSameOutcomes(each, scope);
+                if (goingThrough().contains(each.name())) {
+                    continue;
+                }
                 if (each.promise() == Case.Promise.STOPS
                         || (each.promise() == Case.Promise.STOPS_OUTSIDE_TRANSACTIONS
                                 && scope == Scope.NO_TRANSACTION)) {
