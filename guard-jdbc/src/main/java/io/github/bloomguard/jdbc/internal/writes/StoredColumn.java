@@ -57,12 +57,14 @@ record StoredColumn(
                         || !key.columns().contains(name)) {
                     continue;
                 }
-                if ("YES".equals(row.getString("IS_GENERATEDCOLUMN"))) {
+                boolean hasDefault = hasDefault(connection, row);
+                // MySQL's driver also calls a column generated if its default is an expression.
+                if ("YES".equals(row.getString("IS_GENERATEDCOLUMN")) && !(coerces && hasDefault)) {
                     throw new GuardException("The database computes column " + key.tableName() + '.' + name
                             + ", so the application cannot report its keys. Use database hooks for this guard.");
                 }
                 boolean filled = triggered
-                        || hasDefault(connection, row)
+                        || hasDefault
                         || "YES".equals(row.getString("IS_AUTOINCREMENT"))
                         || row.getInt("DATA_TYPE") == Types.DISTINCT;
                 boolean padded = row.getString("TYPE_NAME").equals("BINARY");
