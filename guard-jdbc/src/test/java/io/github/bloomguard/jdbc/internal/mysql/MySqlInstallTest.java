@@ -50,8 +50,8 @@ class MySqlInstallTest extends ProductFixture {
                 .map(instance -> CompletableFuture.supplyAsync(
                         () -> TestDatabase.start(instance, "product", "sku"), task -> new Thread(task).start()))
                 .toList();
-        for (CompletableFuture<Guard> guard : guards) {
-            assertJournals(guard.get(), "new" + guards.indexOf(guard));
+        for (int index = 0; index < guards.size(); index++) {
+            assertJournals(guards.get(index).get(), "new" + index);
         }
         assertThat(value("SELECT count(*) FROM information_schema.triggers WHERE trigger_schema = DATABASE()"))
                 .isEqualTo("2");
