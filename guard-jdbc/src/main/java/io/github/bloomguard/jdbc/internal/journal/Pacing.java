@@ -21,12 +21,25 @@ final class Pacing {
     /** HikariCP tests a connection that has lain idle for half a second, which can take long. */
     private static final long RECENT = MICROSECONDS.toNanos(400_000);
 
-    private int crowd;
+    /** A flood whose clients are busy between their lookups shows only a few at a time, and the others are waited for. */
+    private static final int FLOOD = 3;
+
+    private static final long FLOOD_GATHERING = MICROSECONDS.toNanos(1_200);
+
+    /** This often, the whole of that time is waited, to learn how many clients there are. */
+    private static final long CENSUS = MICROSECONDS.toNanos(100_000);
+
+    /** How many lookups the next sync waits for, until {@link #gatheringUntil}. */
+    private int expected;
+
+    private int clients;
+    private long countedAt;
     private long steadyUntil;
     private long pausedUntil;
     private long gatheringUntil;
 
     Pacing(long now) {
+        countedAt = now;
         steadyUntil = now;
         pausedUntil = now;
         gatheringUntil = now;
@@ -34,10 +47,21 @@ final class Pacing {
 
     /** Notes the end of a sync, with the lookups that it has served or that came while it was on its way. */
     void synced(int lookups, long roundTrip, long now) {
-        crowd = lookups;
         steadyUntil = roundTrip < SHORT_ROUND_TRIP ? now + RECENT : now;
         pausedUntil = now + Math.min(MAX_PAUSE, Math.max(0, lookups - SMALL_CROWD) * PAUSE_PER_LOOKUP);
-        gatheringUntil = now + Math.min(MAX_GATHERING, roundTrip / SHARE_OF_ROUND_TRIP);
+        long gathering = Math.min(MAX_GATHERING, roundTrip / SHARE_OF_ROUND_TRIP);
+        clients = Math.max(clients, lookups);
+        expected = lookups > 1 ? lookups : 0;
+        if (lookups >= FLOOD) {
+            gathering = Math.max(gathering, FLOOD_GATHERING);
+            expected = clients;
+            if (now - countedAt > CENSUS) {
+                countedAt = now;
+                clients = 0;
+                expected = Integer.MAX_VALUE;
+            }
+        }
+        gatheringUntil = now + gathering;
     }
 
     /** Whether the last sync was recent and took little time, so that the next is likely to. */
@@ -47,6 +71,6 @@ final class Pacing {
 
     /** How long the next sync must wait, which is 0 or less if it need not. */
     long nanosLeft(int waiting, long now) {
-        return Math.max(pausedUntil - now, crowd > 1 && waiting < crowd ? gatheringUntil - now : 0);
+        return Math.max(pausedUntil - now, waiting < expected ? gatheringUntil - now : 0);
     }
 }

@@ -135,7 +135,8 @@ class JournalPollerTest {
             lookup.get(5, SECONDS);
         }
         now.addAndGet(30_000 - 1);
-        Future<Freshness> next = waiting(table);
+        Future<Freshness> next =
+                Stream.generate(() -> waiting(table)).limit(9).toList().get(0);
         assertThat(poller.syncIfDue()).isFalse();
         now.addAndGet(1);
         assertThat(poller.syncIfDue()).isTrue();
