@@ -573,8 +573,9 @@ BEGIN
     snapshot := pg_current_snapshot();
     -- Most often nothing has committed, or nothing in this table.
     changed := snapshot::text <> since::text;
-    IF changed THEN
-      PERFORM FROM bloom_guard.journal_%1$s WHERE xid >= pg_snapshot_xmin(since)
+    -- While a transaction stays open, each such probe would wade through its rows again.
+    IF changed AND pg_snapshot_xmin(snapshot) >= pg_snapshot_xmax(since) THEN
+      PERFORM FROM bloom_guard.journal_%1$s WHERE xid >= pg_snapshot_xmin(since) AND xid < pg_snapshot_xmax(snapshot)
       UNION ALL SELECT FROM bloom_guard.epochs WHERE watch = '%1$s' AND (xmin <> written_by OR pruned >= pg_snapshot_xmin(since)) LIMIT 1;
       changed := FOUND;
     END IF;

@@ -115,6 +115,23 @@ class JournalSizeTest extends ProductFixture {
         assertThat(guard.status().rebuilds()).isOne();
     }
 
+    @Test
+    void syncsDoNotReadTheRowsOfAnOpenBulkLoadAgainAndAgain() throws Exception {
+        database.execute(script(), "SELECT bloom_guard.watch('product', 'sku', wide => true)");
+        database.begin("INSERT INTO product (sku) SELECT generate_series(1, 2000)");
+        value("SELECT pg_current_xact_id()");
+        String since = value("SELECT pg_current_snapshot()");
+        value("SELECT pg_current_xact_id()");
+
+        Connection syncing = admin.begin("SELECT FROM " + part("sync") + "('" + since + "')");
+
+        assertThat(value(
+                        syncing,
+                        "SELECT pg_stat_get_xact_tuples_returned(indexrelid) FROM pg_index WHERE indrelid = '"
+                                + part("journal") + "'::regclass"))
+                .isEqualTo("0");
+    }
+
     private long journalBytes() throws SQLException {
         return Long.parseLong(value("SELECT pg_total_relation_size('" + part("journal") + "')"));
     }
