@@ -25,9 +25,10 @@ final class PostgresComparison implements Comparison {
     PostgresComparison(OwnSessions sessions, KeyQuery query) {
         this.sessions = sessions;
         this.query = query;
+        // The COMMIT goes with the query, so that a client that freezes is not left holding the table's lock.
         this.sql = "SELECT pg_is_in_recovery() OR row_security_active("
                 + Literals.literal(StandardSql.quote(query.key().tableName())) + ") OR EXISTS (SELECT "
-                + StandardSql.fromWhere(query) + ")";
+                + StandardSql.fromWhere(query) + "); COMMIT";
     }
 
     @Override
@@ -58,7 +59,8 @@ final class PostgresComparison implements Comparison {
                     statement.setObject(part + 1, parameter);
                 }
             }
-            ResultSet found = statement.executeQuery();
+            statement.execute();
+            ResultSet found = statement.getResultSet();
             return !found.next() || found.getBoolean(1);
         }
     }

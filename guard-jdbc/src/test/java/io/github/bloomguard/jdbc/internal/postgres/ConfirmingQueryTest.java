@@ -9,15 +9,20 @@ import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Verdict;
 import io.github.bloomguard.internal.FilterGuard;
 import io.github.bloomguard.jdbc.internal.GuardedDatabase;
+import io.github.bloomguard.jdbc.internal.dialect.Connections;
+import io.github.bloomguard.jdbc.internal.dialect.KeyQuery;
 import io.github.bloomguard.jdbc.internal.plugin.GuardedKey;
 import io.github.bloomguard.spi.Comparison;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
 
 /** The query that asks whether a key which passes the filter has a row. */
 class ConfirmingQueryTest extends ProductFixture {
@@ -60,5 +65,35 @@ class ConfirmingQueryTest extends ProductFixture {
             guard.foundNothing("old", watched);
             return guard.check("old", OUTSIDE_TRANSACTION, watched) == Verdict.ABSENT;
         });
+    }
+
+    /** The client stands still as soon as it has the answer. */
+    @Test
+    void aFrozenClientHoldsNoLock() throws Exception {
+        Connection physical = database.connect();
+        List<String> locks = new ArrayList<>();
+        Connection freezing = (Connection) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                    locks.add(value("SELECT count(*) FROM pg_locks WHERE relation = 'product'::regclass AND pid = "
+                            + physical.unwrap(PGConnection.class).getBackendPID()));
+                    return method.invoke(physical, arguments);
+                });
+        Connections connections = new Connections() {
+            @Override
+            public Connection getConnection() {
+                return freezing;
+            }
+
+            @Override
+            public void refresh() {}
+
+            @Override
+            public void close() {}
+        };
+        KeyQuery query = new KeyQuery(database.internals().resolve("product", List.of("sku")), Set.of());
+
+        assertThat(new PostgresComparison(new OwnSessions(connections), query).findsRow("old"))
+                .isTrue();
+        assertThat(locks).containsOnly("0");
     }
 }
