@@ -22,6 +22,15 @@ public interface ChangeFeed extends AutoCloseable {
     void verify() throws Exception;
 
     /**
+     * Does what {@link #verify} does, in the middle of a scan. Returns false if it has given up, since the scan may hold
+     * the connection that it needs.
+     */
+    default boolean verifyDuringScan() throws Exception {
+        verify();
+        return true;
+    }
+
+    /**
      * Makes sure that every key which a caller could see at this call has been reported. Never throws.
      *
      * @param transaction {@code NONE} or {@code OPEN}

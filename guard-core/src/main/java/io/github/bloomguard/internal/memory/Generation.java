@@ -19,6 +19,7 @@ final class Generation {
     private final PendingDeletes pendingDeletes = new PendingDeletes(this::remove);
     private volatile @Nullable OverflowFilter overflow;
     private boolean discarded;
+    private boolean scanBegun;
 
     /** The source's estimate less the keys held, when the filter was whole. It takes the estimate's bias out. */
     private volatile long bias;
@@ -40,17 +41,31 @@ final class Generation {
 
     /** Adds a batch of a scan. */
     void scanned(List<Object> batch, ChangeFeed feed) {
-        if (deletes() && pendingDeletes.areIgnored()) {
+        if (deletes() && !scanBegun) {
             // The scan has its snapshot by now. Once the feed has caught up, no delete that it reports can be in it.
+            try {
+                if (feed.verifyDuringScan()) {
+                    pendingDeletes.hold();
+                }
+            } catch (Exception e) {
+                throw new ScanOvertakenException();
+            }
+        }
+        scanBegun = true;
+        filter.addAll(batch);
+        count(batch.size());
+    }
+
+    /** Starts to apply deletes, once the feed has reported all that the scan may have seen. */
+    void scanEnded(ChangeFeed feed) {
+        if (deletes() && pendingDeletes.areIgnored()) {
             try {
                 feed.verify();
             } catch (Exception e) {
                 throw new ScanOvertakenException();
             }
-            pendingDeletes.hold();
         }
-        filter.addAll(batch);
-        count(batch.size());
+        pendingDeletes.apply();
     }
 
     boolean mightContain(Object key) {

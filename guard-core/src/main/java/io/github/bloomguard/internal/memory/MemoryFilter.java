@@ -189,7 +189,7 @@ public final class MemoryFilter implements StoredFilter, StoredFilter.View {
 
         @Override
         public void endPass() {
-            next.pendingDeletes().apply();
+            next.scanEnded(feed);
         }
 
         @Override

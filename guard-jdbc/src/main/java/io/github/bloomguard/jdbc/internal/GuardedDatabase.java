@@ -88,7 +88,7 @@ public final class GuardedDatabase implements AutoCloseable {
      * @throws GuardException if the hooks are missing and cannot be installed
      */
     public GuardedKey guard(String name, TableKey key, GuardSettings settings, GuardedKey.Rules rules) {
-        return start(name, key, () -> dialect.feed(key, settings, plugin::commits), settings, rules);
+        return start(name, key, () -> dialect.feed(key, settings, plugin), settings, rules);
     }
 
     /**

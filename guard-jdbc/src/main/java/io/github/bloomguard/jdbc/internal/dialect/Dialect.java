@@ -8,7 +8,6 @@ import io.github.bloomguard.spi.Comparison;
 import io.github.bloomguard.spi.KeySource;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.function.LongSupplier;
 
 /** All that differs between databases, for one pool. It owns the connections that its guards use. */
 public interface Dialect extends Catalog, AutoCloseable {
@@ -44,12 +43,8 @@ public interface Dialect extends Catalog, AutoCloseable {
 
     Comparison comparison(KeyQuery query);
 
-    /**
-     * Returns the key's write hooks, which report deletes only if the settings' filter needs them.
-     *
-     * @param ownCommits counts this instance's commits that may have written, which no staleness may hide
-     */
-    ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits);
+    /** Returns the key's write hooks, which report deletes only if the settings' filter needs them. */
+    ChangeFeed feed(TableKey key, GuardSettings settings, ApplicationActivity application);
 
     @Override
     void close();

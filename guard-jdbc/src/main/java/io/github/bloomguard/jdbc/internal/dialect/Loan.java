@@ -9,8 +9,8 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One use of an application's connection. It works under the pool's wrapper, so that the pool's SQL filters, statistics and
- * cached settings see nothing of the guards, and it relies on no pool to undo what it changes.
+ * One use of an application's connection. It works under the pool's wrapper, so that the pool's SQL filters and statistics
+ * see nothing of the guards, and it relies on no pool to undo what it changes.
  */
 final class Loan implements InvocationHandler {
     private static final int UNCHANGED = -1;
@@ -53,6 +53,16 @@ final class Loan implements InvocationHandler {
         if (ended) {
             throw new SQLException("The connection has gone back to the application's pool");
         }
+        if (pooled.isClosed()) {
+            if (method.getName().equals("abort")) {
+                return null;
+            }
+            throw new SQLException("The application's pool has closed the connection, or taken it back as abandoned");
+        }
+        if (method.getName().equals("setAutoCommit") && arguments != null) {
+            // A pool that takes the connection back and lends it again must know that there is a transaction to end.
+            pooled.setAutoCommit(Boolean.TRUE.equals(arguments[0]));
+        }
         if (method.getName().equals("setTransactionIsolation") && isolation == UNCHANGED) {
             isolation = physical.getTransactionIsolation();
         }
@@ -70,7 +80,10 @@ final class Loan implements InvocationHandler {
         ended = true;
         try (pooled) {
             try {
-                restore();
+                // Otherwise it is broken, or may have another user by now.
+                if (!pooled.isClosed()) {
+                    restore();
+                }
             } catch (SQLException | RuntimeException broken) {
                 // A pool lends a closed connection to nobody again.
                 physical.abort(Runnable::run);
@@ -86,6 +99,7 @@ final class Loan implements InvocationHandler {
             physical.setTransactionIsolation(isolation);
         }
         physical.setReadOnly(readOnly);
+        pooled.setAutoCommit(autoCommit);
         physical.setAutoCommit(autoCommit);
         physical.setNetworkTimeout(Runnable::run, networkTimeout);
         physical.clearWarnings();

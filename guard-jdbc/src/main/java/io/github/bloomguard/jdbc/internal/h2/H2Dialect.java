@@ -5,6 +5,7 @@ import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.ApplicationActivity;
 import io.github.bloomguard.jdbc.internal.dialect.BorrowedConnections;
 import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
 import io.github.bloomguard.jdbc.internal.dialect.Connections;
@@ -21,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 
@@ -145,7 +145,7 @@ public final class H2Dialect implements Dialect {
     }
 
     @Override
-    public ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits) {
+    public ChangeFeed feed(TableKey key, GuardSettings settings, ApplicationActivity application) {
         boolean deletes = settings.filter().deletes();
         H2Feed feed = new H2Feed(key, triggers, writers, deletes ? new DeleteJournal(pool, key.schema()) : null);
         if (deletes) {

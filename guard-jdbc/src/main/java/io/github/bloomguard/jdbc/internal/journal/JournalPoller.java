@@ -127,15 +127,31 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
 
     /** Waits for a new sync, or for the journal to end. It outlasts a short fault, so as not to waste a long scan. */
     public void awaitSync(J journal) throws InterruptedException, SQLException {
+        lock.lock();
+        try {
+            if (!awaitSync(journal, SECONDS.toNanos(10))) {
+                throw new SQLException("The journal cannot be read", failure);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Waits for the same as long as a lookup would, and returns whether it has come. */
+    public boolean awaitSyncBriefly(J journal) throws InterruptedException {
+        return awaitSync(journal, LATE);
+    }
+
+    private boolean awaitSync(J journal, long patience) throws InterruptedException {
         long began = clock.getAsLong();
-        long left = SECONDS.toNanos(10);
+        long left = patience;
         lock.lock();
         try {
             journal.clock().want(false);
             demand.signal();
             while (!journal.hasEnded() && !journal.clock().hasSyncedSince(began)) {
                 if (left <= 0 || closed) {
-                    throw new SQLException("The journal cannot be read", failure);
+                    return false;
                 }
                 left = synced.awaitNanos(left);
                 if (!journal.clock().hasSyncedSince(began) && !journal.clock().isPending()) {
@@ -143,6 +159,7 @@ public final class JournalPoller<J extends Journal> implements AutoCloseable {
                     demand.signal();
                 }
             }
+            return true;
         } finally {
             lock.unlock();
         }

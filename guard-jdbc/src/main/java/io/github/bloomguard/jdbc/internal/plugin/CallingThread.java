@@ -18,6 +18,8 @@ public final class CallingThread {
 
         boolean isClosed();
 
+        boolean isBorrowed();
+
         Transaction transaction(boolean replayable);
     }
 
@@ -51,6 +53,12 @@ public final class CallingThread {
     /** Tells whether this thread has a connection of this plugin that it has not closed. */
     public boolean hasConnectionOf(DataSource plugin) {
         return transactionOn(plugin) != null;
+    }
+
+    /** Tells whether one of those has really been taken from the pool. */
+    boolean hasBorrowedFrom(DataSource plugin) {
+        return sessions.stream()
+                .anyMatch(session -> session.plugin() == plugin && !session.isClosed() && session.isBorrowed());
     }
 
     /** How many connections this thread has asked any plugin for. */

@@ -1,6 +1,7 @@
 package io.github.bloomguard.jdbc.internal.plugin;
 
 import io.github.bloomguard.Transaction;
+import io.github.bloomguard.jdbc.internal.dialect.ApplicationActivity;
 import io.github.bloomguard.jdbc.internal.dialect.Dialect;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -17,7 +18,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The data source around one pool. While it has no guard, it hands out the pool's own connections. Thread-safe. */
-public final class JdbcPlugin implements DataSource {
+public final class JdbcPlugin implements DataSource, ApplicationActivity {
     private final DataSource pool;
     private final Supplier<@Nullable String> transactionName;
     private final List<GuardedKey> guards = new ArrayList<>();
@@ -46,8 +47,14 @@ public final class JdbcPlugin implements DataSource {
     }
 
     /** Counts the commits that may have written, each before it returns to its caller. */
+    @Override
     public long commits() {
         return commits.get();
+    }
+
+    @Override
+    public boolean callerHoldsConnection() {
+        return CallingThread.current().hasBorrowedFrom(this);
     }
 
     /** Learns how the pool hands its connections out, from one that has just been borrowed. Call it before {@link #add}. */

@@ -144,6 +144,11 @@ final class LazySession implements GuardedLookup.Session, CallingThread.OpenConn
         return connection;
     }
 
+    @Override
+    public boolean isBorrowed() {
+        return real.get() != null;
+    }
+
     /** The pool's connection, or null if none has been needed. */
     @Nullable
     Connection borrowedOrNull() {

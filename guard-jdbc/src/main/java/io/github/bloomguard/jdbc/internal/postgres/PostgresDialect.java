@@ -5,6 +5,7 @@ import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.jdbc.internal.catalog.Column;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
 import io.github.bloomguard.jdbc.internal.catalog.TableName;
+import io.github.bloomguard.jdbc.internal.dialect.ApplicationActivity;
 import io.github.bloomguard.jdbc.internal.dialect.BorrowedConnections;
 import io.github.bloomguard.jdbc.internal.dialect.ConnectionChoice;
 import io.github.bloomguard.jdbc.internal.dialect.Connections;
@@ -19,7 +20,6 @@ import io.github.bloomguard.spi.KeySource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -155,7 +155,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public synchronized ChangeFeed feed(TableKey key, GuardSettings settings, LongSupplier ownCommits) {
+    public synchronized ChangeFeed feed(TableKey key, GuardSettings settings, ApplicationActivity application) {
         if (poller == null) {
             housekeeping = new Housekeeping(sessions);
             poller = new JournalPoller<>(
@@ -163,7 +163,7 @@ public final class PostgresDialect implements Dialect {
                     System::nanoTime,
                     Daemons.start("sync", JournalPoller.THREADS));
         }
-        return new PostgresFeed(key, settings, ownCommits, watches, poller);
+        return new PostgresFeed(key, settings, application, pool instanceof BorrowedConnections, watches, poller);
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.github.bloomguard.GuardException;
 import io.github.bloomguard.GuardSettings;
 import io.github.bloomguard.Transaction;
 import io.github.bloomguard.jdbc.internal.catalog.TableKey;
+import io.github.bloomguard.jdbc.internal.dialect.ApplicationActivity;
 import io.github.bloomguard.jdbc.internal.journal.JournalPoller;
 import io.github.bloomguard.jdbc.internal.journal.LeaseClock;
 import io.github.bloomguard.jdbc.internal.journal.StalenessClock;
@@ -14,7 +15,6 @@ import io.github.bloomguard.spi.Position;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,19 +27,22 @@ final class PostgresFeed implements ChangeFeed {
     private final Watches watches;
     private final JournalPoller<WatchJournal> poller;
     private final Duration maxStaleness;
-    private final LongSupplier ownCommits;
+    private final ApplicationActivity application;
+    private final boolean borrows;
     private volatile @Nullable WatchJournal journal;
     private volatile boolean closed;
 
     PostgresFeed(
             TableKey key,
             GuardSettings settings,
-            LongSupplier ownCommits,
+            ApplicationActivity application,
+            boolean borrows,
             Watches watches,
             JournalPoller<WatchJournal> poller) {
         this.deletes = settings.filter().deletes();
         this.maxStaleness = settings.maxStaleness();
-        this.ownCommits = ownCommits;
+        this.application = application;
+        this.borrows = borrows;
         this.key = key;
         this.watches = watches;
         this.poller = poller;
@@ -78,6 +81,16 @@ final class PostgresFeed implements ChangeFeed {
         if (current == null || current.hasEnded()) {
             throw new GuardException("Table " + key.tableName() + " or its journal was changed during the rebuild.");
         }
+    }
+
+    @Override
+    public boolean verifyDuringScan() throws InterruptedException, SQLException {
+        WatchJournal current = journal;
+        if (borrows && current != null) {
+            return poller.awaitSyncBriefly(current) && !current.hasEnded();
+        }
+        verify();
+        return true;
     }
 
     @Override
@@ -121,9 +134,12 @@ final class PostgresFeed implements ChangeFeed {
         if (current == null || current.hasEnded()) {
             return Freshness.NOT_READY;
         }
-        return current.clock().covers(began, transaction)
-                ? Freshness.CURRENT
-                : poller.awaitCover(current, began, transaction);
+        if (current.clock().covers(began, transaction)) {
+            return Freshness.CURRENT;
+        }
+        // Like an open transaction, such a caller must not wait: the sync may need the connection that it holds.
+        boolean mayStarveSync = borrows && maxStaleness.isZero() && application.callerHoldsConnection();
+        return poller.awaitCover(current, began, mayStarveSync ? Transaction.OPEN : transaction);
     }
 
     @Override
@@ -138,6 +154,6 @@ final class PostgresFeed implements ChangeFeed {
     private SyncClock clockFor(Watch watch) {
         return maxStaleness.isZero()
                 ? new LeaseClock(watch.leaseMs(), System.nanoTime())
-                : new StalenessClock(maxStaleness, ownCommits, System.nanoTime());
+                : new StalenessClock(maxStaleness, application::commits, System.nanoTime());
     }
 }

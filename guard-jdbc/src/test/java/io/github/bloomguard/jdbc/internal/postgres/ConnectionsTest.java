@@ -6,8 +6,13 @@ import static io.github.bloomguard.jdbc.GuardAssertions.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.alibaba.druid.pool.DruidDataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bloomguard.Guard;
+import io.github.bloomguard.GuardSettings;
+import io.github.bloomguard.Verdict;
+import io.github.bloomguard.filter.FilterKind;
+import io.github.bloomguard.jdbc.JdbcGuards;
 import io.github.bloomguard.jdbc.Pool;
 import io.github.bloomguard.jdbc.TestDatabase;
 import io.github.bloomguard.jdbc.internal.dialect.BorrowedConnections;
@@ -15,6 +20,8 @@ import io.github.bloomguard.jdbc.internal.dialect.Connections;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,6 +91,65 @@ class ConnectionsTest extends ProductFixture {
             TestDatabase.execute(connection, INSERT);
         }
         assertNeverAbsent(guard, "new");
+    }
+
+    /** Such a filter asks for a sync in the middle of its scan, which has the only connection. */
+    @Test
+    void aDeletingFilterBecomesReadyOnAPoolOfOne() throws Exception {
+        database.execute("INSERT INTO product (sku) SELECT generate_series(1, 1000)");
+        JdbcGuards instance = database.instance(Pool.TOMCAT.open(database, 1, true));
+
+        Guard guard = instance.guard(
+                "product",
+                instance.resolve("product", List.of("sku")),
+                GuardSettings.DEFAULTS.withFilter(FilterKind.CUCKOO));
+
+        assertThat(guard.awaitReady(Duration.ofSeconds(8))).isTrue();
+        database.execute("DELETE FROM product WHERE sku = 'old'");
+        assertSoonAbsent(guard, "old");
+        assertNeverAbsent(guard, "1", "1000");
+    }
+
+    /** Under open-in-view every connection of the pool may belong to a caller that waits for the sync. */
+    @Test
+    void aCallerThatHoldsAConnectionWaitsForNoSyncThatMustBorrowOne() throws Exception {
+        watch(0);
+        JdbcGuards instance = database.instance(Pool.TOMCAT.open(database, 1, true));
+        Guard guard = ready(instance);
+
+        try (Connection held = instance.dataSource().getConnection()) {
+            TestDatabase.execute(held, "SELECT sku FROM product");
+            assertThat(guard.check("unknown", () -> instance.transactionOf(held)))
+                    .isEqualTo(Verdict.NO_LEASE);
+        }
+        try (Connection unused = instance.dataSource().getConnection()) {
+            soon().pollInSameThread()
+                    .until(() -> guard.check("unknown", () -> instance.transactionOf(unused)) == Verdict.ABSENT);
+        }
+    }
+
+    /** Druid lends such a connection again, where other pools close it. */
+    @Test
+    void aConnectionThatThePoolTakesBackAsAbandonedIsLeftToItsNextUser() throws Exception {
+        DruidDataSource pool = (DruidDataSource) Pool.DRUID.open(database, 1, true);
+        pool.setRemoveAbandoned(true);
+        Connection scanning = borrowedFrom(pool).getConnection();
+        ScanTransaction scan = new ScanTransaction(scanning, 30_000);
+        pool.setRemoveAbandonedTimeoutMillis(0);
+        pool.removeAbandoned();
+        pool.setRemoveAbandonedTimeoutMillis(300_000);
+
+        try (Connection next = pool.getConnection()) {
+            TestDatabase.execute(next, "INSERT INTO public.product (sku) VALUES ('first')");
+            assertThat(value("SELECT count(*) FROM product")).isEqualTo("2");
+
+            next.setAutoCommit(false);
+            TestDatabase.execute(next, INSERT);
+            assertThatThrownBy(() -> scan.run("SELECT '{}'::bigint[], '', ''")).hasMessageContaining("abandoned");
+            scanning.close();
+            next.commit();
+        }
+        assertThat(value("SELECT count(*) FROM product")).isEqualTo("3");
     }
 
     @Test
