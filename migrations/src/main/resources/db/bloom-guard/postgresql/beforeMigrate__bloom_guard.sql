@@ -282,13 +282,13 @@ END $$;
 -- Stops a large journal that nobody prunes, and tells whether it has.
 CREATE FUNCTION bloom_guard.stop_if_abandoned(id text) RETURNS boolean LANGUAGE plpgsql SET lock_timeout = '1ms' AS $$
 BEGIN
-  IF NOT EXISTS (SELECT FROM bloom_guard.epochs
-                 WHERE watch = id AND xmin = written_by AND tended_at > now() - interval '3 min')
-     AND pg_total_relation_size('bloom_guard.journal_' || id) > 16 * 1024 * 1024 THEN
-    PERFORM bloom_guard.stop_journal(id);
-    RETURN true;
+  IF pg_total_relation_size('bloom_guard.journal_' || id) <= 16 * 1024 * 1024 THEN
+    RETURN false;
+  ELSIF EXISTS (SELECT FROM bloom_guard.epochs WHERE watch = id AND xmin = written_by AND tended_at > now() - interval '3 min') THEN
+    RETURN false;
   END IF;
-  RETURN false;
+  PERFORM bloom_guard.stop_journal(id);
+  RETURN true;
 EXCEPTION WHEN lock_not_available OR undefined_table OR insufficient_privilege THEN
   RETURN false;
 END $$;
