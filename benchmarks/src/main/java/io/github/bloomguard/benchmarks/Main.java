@@ -6,7 +6,6 @@ import io.github.bloomguard.benchmarks.filters.FilterSpeed;
 import io.github.bloomguard.benchmarks.load.Load;
 import io.github.bloomguard.benchmarks.plugin.PluginCost;
 import io.github.bloomguard.benchmarks.postgres.SnapshotStart;
-import io.github.bloomguard.benchmarks.postgres.StatementRate;
 import io.github.bloomguard.benchmarks.postgres.WarmUpSpeed;
 import io.github.bloomguard.benchmarks.postgres.WriterCost;
 import io.github.bloomguard.benchmarks.proxy.ProxySpeed;
@@ -30,8 +29,6 @@ public final class Main {
             Load::defences,
             "load-10m",
             Load::growth,
-            "statements",
-            StatementRate::run,
             "snapshot",
             SnapshotStart::run,
             "proxy",
